@@ -12,7 +12,7 @@ from sqlalchemy import ColumnElement, FromClause, and_, any_, exists, func, or_,
 from .errors import forbidden, not_found
 from .statements import param
 from .tables.conversations import conversation, message
-from .tables.dashboards import chart, dashboard, dashboard_grant
+from .tables.dashboards import chart, dashboard, dashboard_grant, deleted_dashboard_reader
 from .tables.people import member, token
 
 Expression = ColumnElement[Any]
@@ -81,14 +81,23 @@ def owned(user_id: Expression = VIEWER_ID, token_id: Expression = VIEWER_TOKEN_I
 
 
 def redacted(user_id: Expression = VIEWER_ID, rows: FromClause = conversation) -> Condition:
-    """Whether a message of an owned conversation drew on a dashboard that is closed to its author, or gone."""
-    source = dashboard.alias()
+    """Whether a message of an owned conversation drew on a dashboard that is closed to its author.
+
+    A deleted dashboard stays as open or closed as it was when it was deleted.
+    """
+    source, reader = dashboard.alias(), deleted_dashboard_reader.alias()
     open_sources = (
         select(source.c.id)
         .where(source.c.id == any_(rows.c.sources), sees(source.c.id, user_id))
         .correlate_except(source)
     )
-    all_open: Condition = message.c.sources.contained_by(func.array(open_sources.scalar_subquery()))
+    kept_sources = (
+        select(reader.c.dashboard_id)
+        .where(reader.c.dashboard_id == any_(rows.c.sources), reader.c.user_id == user_id)
+        .correlate_except(reader)
+    )
+    readable = func.array(open_sources.union_all(kept_sources).scalar_subquery())
+    all_open: Condition = message.c.sources.contained_by(readable)
     return and_(message.c.role != "USER", ~all_open)
 
 

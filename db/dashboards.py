@@ -7,8 +7,15 @@ from sqlalchemy.dialects.postgresql import insert
 
 from .access import administers, edits, opens, sees, viewer_in
 from .statements import Guarded, Trusted, among, param, params
-from .tables.dashboards import chart, dashboard, dashboard_grant, dataset
-from .tables.people import member
+from .tables.dashboards import (
+    chart,
+    dashboard,
+    dashboard_grant,
+    dataset,
+    deleted_dashboard,
+    deleted_dashboard_reader,
+)
+from .tables.people import account, member
 
 
 class Dashboard(NamedTuple):
@@ -41,6 +48,18 @@ LOCK = Guarded(_visible.where(dashboard.c.id == param("id")).with_for_update(of=
 INSERT = Trusted(insert(dashboard).values(params("id", "team_id", "name")))
 RENAME = Trusted(update(dashboard).where(dashboard.c.id == param("id")).values(params("name")))
 DELETE = Trusted(delete(dashboard).where(dashboard.c.id == param("id")))
+_readers = (
+    select(member.c.user_id, param("id"), member.c.team_id)
+    .join_from(member, account)
+    .where(member.c.team_id == param("team_id"), sees(param("id"), member.c.user_id))
+    .with_for_update(of=account, read=True, key_share=True)  # leaves out an account that is being erased
+)
+RECORD_DELETION = Trusted(
+    insert(deleted_dashboard_reader)
+    .from_select(["user_id", "dashboard_id", "team_id"], _readers)
+    .add_cte(insert(deleted_dashboard).values(id=param("id"), team_id=param("team_id")).cte("deleted"))
+)
+"""Run it before DELETE, which takes the grants away."""
 LOCK_DATASETS = Trusted(select(dataset.c.id).where(dataset.c.dashboard_id == param("id")).with_for_update())
 CHARTS_ELSEWHERE = Trusted(
     select(func.count()).where(

@@ -52,15 +52,16 @@ async def rename(context: Context, dashboard_id: str, name: str) -> Dashboard:
 
 
 async def delete(context: Context, dashboard_id: str) -> Deleted:
-    """For admins alone, as it takes the connections with it and closes every answer that drew on it."""
+    """For admins alone, as it takes the connections with it."""
     async with context.db.transaction() as tx:
         await dashboards.LOCK.all(tx, context.viewer, id=check_id(dashboard_id, Kind.DASHBOARD, "id"))
-        await administered_dashboard(tx, context.viewer, dashboard_id)
+        dashboard = await administered_dashboard(tx, context.viewer, dashboard_id)
         await dashboards.LOCK_DATASETS.run(tx, id=dashboard_id)
         if count := (await dashboards.CHARTS_ELSEWHERE.one(tx, id=dashboard_id))[0]:
             raise invalid(
                 "id", f"{count} chart(s) on other dashboards use this dashboard's data. Delete those first."
             )
+        await dashboards.RECORD_DELETION.run(tx, id=dashboard_id, team_id=dashboard.team_id)
         await dashboards.DELETE.run(tx, id=dashboard_id)
     return Deleted(dashboard_id)
 

@@ -95,8 +95,8 @@ class DashboardMutations:
 
     @mutation(
         DeleteResult,
-        "Deletes a dashboard with all that belongs to it. Answers that drew on it are redacted for "
-        "good. For owners and admins.",
+        "Deletes a dashboard with all that belongs to it. Those who can open it now keep the answers "
+        "that drew on it. For owners and admins.",
     )
     async def delete_dashboard(self, info: Info, id: Id) -> object:
         return await dashboards.delete(info.context, id)

@@ -15,7 +15,7 @@ from ...db.datasets import Dataset
 from ...db.encoding import to_json
 from ...db.text import check_name
 from ..log import EntryKind
-from ..references import Reference, dashboard_of
+from ..references import Reference, dashboard_of, home_dashboards
 from ..workspace import Workspace
 from .tool import Arguments, Outcome, tool
 
@@ -25,7 +25,12 @@ _ROW_CHARACTERS = 12_000
 
 
 class Search(Arguments):
-    words: str = Field("", description="Words that the name must contain. Leave out to list everything.")
+    words: str = Field("", description="Words that the name must contain. Leave out to list them all.")
+    everywhere: bool = Field(
+        False,
+        description="Beside a chart, also search the other dashboards. Once you have seen anything of theirs, "
+        "each change to the chart needs the person's approval.",
+    )
 
 
 class OneChart(Arguments):
@@ -86,16 +91,26 @@ def _rows(table: Table) -> dict[str, Any]:
 
 @tool(Search)
 async def find(workspace: Workspace, search: Search) -> Outcome:
-    """Find the dashboards, charts and datasets that the person can open, by name."""
+    """Find the dashboards, charts and datasets that the person can open, by name.
+    Beside a chart it searches that chart's dashboard, and the others only if nothing there matches."""
     catalog = await workspace.catalog()
     words = search.words.casefold().split()
     everything: list[Reference] = [*catalog.datasets, *catalog.charts, *catalog.dashboards]
     matches = [each for each in everything if all(word in each.name.casefold() for word in words)]
+    home = (
+        home_dashboards(await workspace.linked_chart()) if workspace.conversation.studio_chart_id else set()
+    )
+    near = [each for each in matches if dashboard_of(each) in home]
+    only_near = bool(near) and not search.everywhere
+    # The answer will draw on the dashboard of every match, so distant ones are returned only when asked for.
+    matches = near if only_near else near + [each for each in matches if dashboard_of(each) not in home]
     shown = matches[:MOST_FOUND]
     await workspace.reply.draw_on(map(dashboard_of, shown))
     found = [{**outline(each), "dashboard_id": dashboard_of(each)} for each in shown]
+    searched = "this chart's dashboard" if only_near else "everywhere"
     return Outcome(
-        f"Found {len(shown)} dashboards, charts and datasets.", {"more": matches != shown, "found": found}
+        f"Found {len(shown)} dashboards, charts and datasets.",
+        {"searched": searched, "more": matches != shown, "found": found},
     )
 
 

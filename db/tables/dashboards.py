@@ -33,6 +33,20 @@ dashboard_grant = Table(
     ForeignKeyConstraint(["user_id", "team_id"], ["member.user_id", "member.team_id"], ondelete="CASCADE"),
 )
 
+deleted_dashboard = Table(
+    "deleted_dashboard", metadata, id_column(), reference("team_id", "team", index=True)
+)
+"""Answers and exported histories name a dashboard as their source long after it is gone."""
+
+deleted_dashboard_reader = Table(
+    "deleted_dashboard_reader",
+    metadata,
+    reference("user_id", "account", primary_key=True),
+    reference("dashboard_id", "deleted_dashboard", primary_key=True),
+    team_column(),
+)
+"""Who could open a dashboard when it was deleted. They keep the answers that drew on it."""
+
 connection = Table(
     "connection",
     metadata,

@@ -11,6 +11,7 @@ from support.provider import Call, Reply
 from support.world import PAYROLL
 
 STEPS = 70
+OUTCOMES = {"open", "closed", "refused", "kept", "lost"}
 EVERYTHING = """query($id: ID!) { conversations(teamId: $id, first: 30) { nodes {
   id readOnly messages(last: 20) { nodes { role text redacted parts { key } } }
 } } }"""
@@ -31,6 +32,7 @@ class Company:
         self.data = {world.dashboard: world.dataset, world.secret_dashboard: world.secret_dataset}
         # Each chart's dashboard, and its dataset's.
         self.charts = {world.chart: [world.dashboard] * 2, world.secret_chart: [world.secret_dashboard] * 2}
+        self.kept = set()  # each user with each deleted dashboard that they could open at the time
         self.chats = {}
         self.seen = Counter()
 
@@ -45,6 +47,9 @@ class Company:
         return bool(role) and all(
             each in self.data and (role == "ADMIN" or (user, each) in self.grants) for each in dashboards
         )
+
+    def reads(self, user, sources):
+        return all(self.sees(user, each) or (user, each) in self.kept for each in sources)
 
     def edits(self, user, chart):
         return chart in self.charts and self.roles[user] != "VIEWER" and self.sees(user, *self.charts[chart])
@@ -99,6 +104,7 @@ class Company:
         in_use = any(data == dashboard != place for place, data in self.charts.values())
         assert result.get("code") == ("INVALID_INPUT" if in_use else None)
         if not in_use:
+            self.kept |= {(user, dashboard) for user in self.roles if self.sees(user, dashboard)}
             del self.data[dashboard]
             self.charts = {chart: homes for chart, homes in self.charts.items() if homes[0] != dashboard}
             new = (await self.world.owner.do("createDashboard", teamId=self.world.team, name="New"))["id"]
@@ -130,7 +136,7 @@ class Company:
         self.provider.script(Reply(Call(f"read_{noun}", {f"{noun}_id": read})), Reply(text))
         turn = await client.ask("Tell me", **where)
 
-        shown = [answer for answer in chat.answers if self.sees(user, *answer[1])]
+        shown = [answer for answer in chat.answers if self.reads(user, answer[1])]
         sent = json.dumps(self.provider.requests[-1].raw)
         assert [answer for answer in chat.answers if answer[0] in sent] == shown
         may_read = self.sees(user, homes[read])
@@ -151,10 +157,12 @@ class Company:
                 assert each["readOnly"] == bool(chat.chart and not self.edits(user, chat.chart))
                 assert {message["text"] for message in messages[::2]} == {"Tell me"}
                 for (text, sources), message in zip(chat.answers, messages[1::2], strict=True):
-                    is_open = self.sees(user, *sources)
+                    is_open = self.reads(user, sources)
                     found = (message["text"], message["redacted"], bool(message["parts"]))
                     assert found == ((text, False, True) if is_open else ("", True, False))
                     self.seen["open" if is_open else "closed"] += 1
+                    if sources - self.data.keys():
+                        self.seen["kept" if is_open else "lost"] += 1
 
 
 @pytest.mark.parametrize("seed", [1, 2, 3])
@@ -166,9 +174,12 @@ async def test_what_each_person_sees_follows_the_model(model_world, provider, se
         company.change_role: 5,
         company.move_chart: 4,
         company.delete_chart: 2,
-        company.delete_dashboard: 1,
+        company.delete_dashboard: 3,
     }
-    for step in company.random.choices(list(steps), list(steps.values()), k=STEPS):
+    # Goes on past STEPS until the run has met every outcome.
+    for count, step in enumerate(company.random.choices(list(steps), list(steps.values()), k=4 * STEPS)):
+        if count >= STEPS and company.seen.keys() == OUTCOMES:
+            break
         await step()
         await company.check()
-    assert company.seen.keys() == {"open", "closed", "refused"}
+    assert company.seen.keys() == OUTCOMES

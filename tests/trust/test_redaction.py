@@ -178,14 +178,6 @@ async def test_moving_or_deleting_a_chart_neither_hides_nor_reveals(world, provi
         await world.grant(world.editor, world.secret_dashboard)
 
 
-async def test_deleting_a_dashboard_closes_its_answers_for_an_owner_too(world, provider):
-    turn = await calling(
-        provider, world.owner, ("read_chart", {"chart_id": world.secret_chart}), teamId=world.team
-    )
-    await world.owner.do("deleteDashboard", id=world.secret_dashboard)
-    assert await redactions(world.owner, turn["conversationId"]) == [True]
-
-
 async def test_nobody_else_reaches_any_of_it(world, provider):
     turn = await calling(
         provider,
