@@ -82,9 +82,6 @@ LAST_SAVED_TO = Guarded(
     .order_by(invoice.c.id.desc())
     .limit(1)
 )
-ANY_ON_DASHBOARD = Trusted(
-    select(invoice.c.id).where(invoice.c.dashboard_id == param("dashboard_id")).limit(1)
-)
 SAVE = Trusted(update(invoice).where(invoice.c.id == param("id")).values(params(*FIELDS)))
 DELETE = Trusted(delete(invoice).where(invoice.c.id == param("id")))
 # Two drafts of one invoice, saved at the same moment, must not both pass for the first.

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ..assistant.references import Reference, visible_references
 from ..charts.store import require_editable
-from ..db import charts, conversations, history, people
+from ..db import charts, conversations, history, people, replaced_versions
 from ..db.charts import Chart
 from ..db.conversations import (
     AvailableChartDestination,
@@ -14,6 +14,7 @@ from ..db.conversations import (
     TitleSource,
 )
 from ..db.database import Connection
+from ..db.dependents import dependents_of
 from ..db.errors import ErrorCode, Failure, not_found
 from ..db.idempotency import earlier_ids
 from ..db.ids import Kind, check_id, new_id
@@ -128,6 +129,7 @@ async def rename(context: Context, conversation_id: str, title: str) -> Conversa
     title = check_name(title, "title")
     async with context.db.transaction() as tx:
         row, _ = await lock_conversation(tx, context.viewer, conversation_id)
+        await replaced_versions.RENAME_ALIKE.run(tx, id=row.id, title=title)
         await conversations.RENAME.run(tx, id=row.id, title=title)
         return row._replace(title=title, title_source=TitleSource.USER)
 
@@ -135,7 +137,10 @@ async def rename(context: Context, conversation_id: str, title: str) -> Conversa
 async def delete(context: Context, conversation_id: str) -> Deleted:
     """Its turn goes with it, and whoever runs that loses the lease."""
     async with context.db.transaction() as tx:
-        await lock_conversation(tx, context.viewer, conversation_id, "id")
+        row, _ = await lock_conversation(tx, context.viewer, conversation_id, "id")
+        await replaced_versions.LOCK.run(tx, id=conversation_id)
+        dependents = await dependents_of(tx, context.viewer, row.team_id, conversation_id)
+        await replaced_versions.RELEASE_KEPT.run(tx, id=conversation_id)
         await history.DELETE_REPLACED.run(tx, id=conversation_id)
         await conversations.DELETE.run(tx, id=conversation_id)
-    return Deleted(conversation_id)
+    return Deleted(conversation_id, dependents)

@@ -5,6 +5,7 @@ from ..db import dashboards, people
 from ..db.access import require_admin
 from ..db.dashboards import Dashboard
 from ..db.database import Queryable
+from ..db.dependents import require_unblocked
 from ..db.errors import forbidden, invalid, not_found
 from ..db.ids import Kind, check_id, new_id
 from ..db.statements import Viewer
@@ -57,13 +58,10 @@ async def delete(context: Context, dashboard_id: str) -> Deleted:
         await dashboards.LOCK.all(tx, context.viewer, id=check_id(dashboard_id, Kind.DASHBOARD, "id"))
         dashboard = await administered_dashboard(tx, context.viewer, dashboard_id)
         await dashboards.LOCK_DATASETS.run(tx, id=dashboard_id)
-        if count := (await dashboards.CHARTS_ELSEWHERE.one(tx, id=dashboard_id))[0]:
-            raise invalid(
-                "id", f"{count} chart(s) on other dashboards use this dashboard's data. Delete those first."
-            )
+        dependents = await require_unblocked(tx, context.viewer, dashboard.team_id, dashboard_id)
         await dashboards.RECORD_DELETION.run(tx, id=dashboard_id, team_id=dashboard.team_id)
         await dashboards.DELETE.run(tx, id=dashboard_id)
-    return Deleted(dashboard_id)
+    return Deleted(dashboard_id, dependents)
 
 
 async def set_access(context: Context, dashboard_id: str, user_id: str, granted: bool) -> Dashboard:

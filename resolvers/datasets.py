@@ -10,10 +10,11 @@ from ..charts.store import editable_dashboard, visible_dataset
 from ..charts.tables.load import read_table, store_table
 from ..charts.tables.options import ReadOptions
 from ..charts.tables.parsed import ParsedTable
-from ..db import datasets, invoices
+from ..db import datasets
 from ..db.access import require_editor
 from ..db.database import Connection, Queryable
 from ..db.datasets import Dataset, DatasetKind
+from ..db.dependents import require_unblocked
 from ..db.errors import invalid
 from ..db.ids import Kind, check_id, new_id
 from ..db.statements import Viewer
@@ -134,11 +135,6 @@ async def rename(context: Context, dataset_id: str, name: str) -> Dataset:
 async def delete(context: Context, dataset_id: str) -> Deleted:
     async with context.db.transaction() as tx:
         dataset = await _editable(tx, context.viewer, check_id(dataset_id, Kind.DATASET, "id"))
-        if dataset.kind == DatasetKind.INVOICES and await invoices.ANY_ON_DASHBOARD.all(
-            tx, dashboard_id=dataset.dashboard_id
-        ):
-            raise invalid("id", "This dataset shows the dashboard's saved invoices. Delete those first.")
-        if count := (await datasets.CHART_COUNT.one(tx, id=dataset_id))[0]:
-            raise invalid("id", f"{count} chart(s) use this dataset. Delete those first.")
+        dependents = await require_unblocked(tx, context.viewer, dataset.team_id, dataset_id)
         await datasets.DELETE.run(tx, id=dataset_id)
-    return Deleted(dataset_id)
+    return Deleted(dataset_id, dependents)

@@ -12,6 +12,7 @@ from ..db import dashboards, invoices
 from ..db.access import require_editor
 from ..db.dashboards import Dashboard
 from ..db.database import Connection
+from ..db.dependents import dependents_of
 from ..db.errors import invalid, not_found
 from ..db.ids import Kind, check_id, kind_of
 from ..db.invoices import Invoice
@@ -74,9 +75,10 @@ async def update(context: Context, invoice_id: str, changes: Mapping[str, Any]) 
 
 async def delete(context: Context, invoice_id: str) -> Deleted:
     async with context.db.transaction() as tx:
-        await _editable(tx, context.viewer, invoice_id, "id")
+        invoice = await _editable(tx, context.viewer, invoice_id, "id")
+        dependents = await dependents_of(tx, context.viewer, invoice.team_id, invoice_id)
         await invoices.DELETE.run(tx, id=invoice_id)
-    return Deleted(invoice_id)
+    return Deleted(invoice_id, dependents)
 
 
 def file_path(invoice_or_draft_id: str) -> str:

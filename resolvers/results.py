@@ -1,12 +1,15 @@
 """Rows that many mutations return. A row's class has the name of its GraphQL type."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..db import errors
+from ..db.dependents import Dependents
 
 
 class Deleted(NamedTuple):
     deleted_id: str
+    dependents: Sequence[Dependents] = ()
 
 
 class Failure(NamedTuple):

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 import strawberry
 from strawberry import ID
 
+from ..db.dependents import MOST_NAMES, DeletionEffect, DependentKind
 from ..db.errors import ErrorCode
 from ..resolvers import relations
 from .fields import argument, described, enum, later, resolved
@@ -25,6 +26,26 @@ enum(
     BUDGET_EXCEEDED="The team's monthly budget does not cover another model call.",
     MODEL_FAILED="The model gave no usable reply.",
     DATA_UNAVAILABLE="The data cannot be read, or no longer fits the chart.",
+)
+enum(
+    DependentKind,
+    "What depends on a thing that is deleted.",
+    CHART_VERSION="A chart's earlier version.",
+    INVOICE="A saved invoice, with its file.",
+    INVOICE_DRAFT="An open draft, with its file.",
+    REPLACED_VERSION="A transcript that an edit or a regeneration replaced.",
+    GRANT="A member's access to a dashboard, under the dashboard's name.",
+    TEAM="A team that would be left without an owner.",
+)
+enum(
+    DeletionEffect,
+    "What a deletion does to something that depends on it.",
+    BLOCKS="The deletion is refused because of it.",
+    DELETED="It is deleted too.",
+    CLOSED="It cannot be used unless the member returns.",
+    READ_ONLY="It can be read, but not continued.",
+    CHANGED="Its numbers may change.",
+    KEPT="It stays, by itself.",
 )
 
 Id = Annotated[ID, argument("Its id.")]
@@ -60,9 +81,20 @@ class Failure:
     )
 
 
+@strawberry.type(description="Things of one kind that a deletion affects in one way.")
+class Dependents:
+    kind: DependentKind = described("What they are.")
+    effect: DeletionEffect = described("What the deletion does to them.")
+    total_count: int = described("How many there are, those that the viewer may not see included.")
+    names: list[str] = described(
+        f"Up to {MOST_NAMES} of those that the viewer may see. Empty where they have no name of their own."
+    )
+
+
 @strawberry.type(description="Something is gone.")
 class Deleted:
     deleted_id: ID = described("The id that it had.")
+    dependents: list[Dependents] = described("What depended on it, and what became of that.", items=6)
 
 
 def result(name: str, success: Any) -> Any:

@@ -24,6 +24,7 @@ from .connections import ConnectionMutations
 from .conversations import ConversationMutations, ConversationQueries
 from .dashboards import DashboardMutations, DashboardQueries
 from .datasets import DatasetMutations, DatasetQueries
+from .deletions import DeletionQueries
 from .fields import Info, declaration_of, field
 from .history import HistoryMutations, HistoryQueries
 from .invoices import InvoiceMutations
@@ -43,6 +44,7 @@ class Query(
     ConversationQueries,
     DashboardQueries,
     DatasetQueries,
+    DeletionQueries,
     HistoryQueries,
     TeamQueries,
 ):

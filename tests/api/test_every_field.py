@@ -107,6 +107,7 @@ def cases(address):
         "node": [
             {"id": f"<{kind}>"} for kind in sorted({*PRIVATE, *OF_A_DASHBOARD, "team", "user", "invitation"})
         ],
+        "deletionPreview": [{"id": f"<{kind}>"} for kind in sorted({*OF_A_DASHBOARD, "conversation"})],
         "conversations": [{**team, "studioChartId": "<chart>", "search": "hello"}],
         "turnEvents": [{"turnId": "<turn>"}],
         "conversationChanged": [team],

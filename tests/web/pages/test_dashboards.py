@@ -37,6 +37,7 @@ async def test_a_dashboard_is_created_renamed_and_deleted_by_keyboard(world, pag
     await expect(page.get_by_role("menuitem", name="Delete")).to_be_focused()
     await keys.press("Enter")
     await expect(page.get_by_role("button", name="Cancel")).to_be_focused()
+    await expect(page.get_by_role("button", name="Delete")).to_be_enabled()
     await keys.press("Tab")
     await keys.press("Enter")
     await expect(page.get_by_role("heading", level=3)).to_have_text(["Sales", "Payroll"])

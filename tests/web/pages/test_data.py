@@ -61,8 +61,8 @@ async def test_a_dataset_is_replaced_from_a_chosen_sheet_and_renamed(world, page
     await expect(heading(page)).to_have_text("Cities")
 
     await choose(page, "Actions for Cities", "Delete")
-    await page.get_by_role("button", name="Delete").click()
-    await expect(page.get_by_role("alertdialog").get_by_role("alert")).to_contain_text("chart")
+    await expect(page.get_by_role("list", name="These depend on it")).to_contain_text("1 chart: “Revenue”")
+    await expect(page.get_by_role("button", name="Delete")).to_be_disabled()
 
     await page.goto(f"/dashboard/{world.dashboard}")
     await expect(page.get_by_role("article", name="Revenue")).to_contain_text("This chart cannot be drawn")

@@ -6,7 +6,8 @@ import { paths } from "@/app/paths";
 import { useT as useDashboardT } from "@/dashboards/messages";
 import { useTeamOf } from "@/session";
 import { ActionMenu } from "@/ui/buttons";
-import { ConfirmDialog, FormDialog } from "@/ui/dialogs";
+import { DeleteDialog } from "@/ui/DeleteDialog";
+import { FormDialog } from "@/ui/dialogs";
 import type { Values } from "@/ui/forms";
 import { Page, PageHeader, Pending } from "@/ui/layout";
 import { useCommon } from "@/ui/messages";
@@ -101,7 +102,8 @@ export default function ConnectionPage({ id }: { id: string }) {
         </FormDialog>
       )}
       {dialog === "delete" && (
-        <ConfirmDialog
+        <DeleteDialog
+          id={id}
           title={t.deleteTitle}
           message={t.deleteHint(name)}
           onConfirm={() => mutate(DeleteConnection, { id }).then(() => navigate(back, { replace: true }))}

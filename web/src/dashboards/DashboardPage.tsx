@@ -10,7 +10,8 @@ import { UploadDialog } from "@/datasets/UploadDialog";
 import { useTeamOf } from "@/session";
 import { NewChartDialog } from "@/studio/NewChartDialog";
 import { ActionMenu } from "@/ui/buttons";
-import { ConfirmDialog, NameDialog } from "@/ui/dialogs";
+import { DeleteDialog } from "@/ui/DeleteDialog";
+import { NameDialog } from "@/ui/dialogs";
 import { NavLink, Page, PageHeader, Pending } from "@/ui/layout";
 import { useCommon } from "@/ui/messages";
 import { Empty, ErrorNote, Loading } from "@/ui/states";
@@ -165,7 +166,8 @@ export default function DashboardPage({ id, tab }: { id: string; tab: "charts" |
         />
       )}
       {dialog === "delete" && (
-        <ConfirmDialog
+        <DeleteDialog
+          id={id}
           title={t.deleteDashboard}
           message={t.deleteDashboardHint(name)}
           onConfirm={() =>

@@ -28,7 +28,7 @@ export const useT = defineMessages({
     renameDashboard: "Rename dashboard",
     deleteDashboard: "Delete this dashboard?",
     deleteDashboardHint: (name: string) =>
-      `“${name}” will be deleted with its charts, datasets and connections. The assistant's answers that drew on it will be hidden for good.`,
+      `“${name}” will be deleted for good, with all that is on it. Those who can open it now keep the assistant's answers about it.`,
     datasets: "Datasets",
     datasetsHint: "Everyone who sees this dashboard can read all of these.",
     noDatasets: "No datasets yet",
@@ -64,7 +64,7 @@ export const useT = defineMessages({
     renameDashboard: "Přejmenovat nástěnku",
     deleteDashboard: "Smazat tuto nástěnku?",
     deleteDashboardHint: (name) =>
-      `Nástěnka „${name}“ bude smazána i se svými grafy, datovými sadami a připojeními. Odpovědi asistenta, které z ní čerpaly, budou natrvalo skryty.`,
+      `Nástěnka „${name}“ bude natrvalo smazána i se vším, co na ní je. Kdo ji teď může otevřít, tomu odpovědi asistenta o ní zůstanou.`,
     datasets: "Datové sady",
     datasetsHint: "Každý, kdo vidí tuto nástěnku, je může číst všechny.",
     noDatasets: "Zatím žádné datové sady",

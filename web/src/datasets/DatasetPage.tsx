@@ -9,7 +9,8 @@ import { useT as useDashboardT } from "@/dashboards/messages";
 import { useTeamOf } from "@/session";
 import { NewChartDialog } from "@/studio/NewChartDialog";
 import { ActionMenu } from "@/ui/buttons";
-import { ConfirmDialog, NameDialog } from "@/ui/dialogs";
+import { DeleteDialog } from "@/ui/DeleteDialog";
+import { NameDialog } from "@/ui/dialogs";
 import { Page, PageHeader, Pending, PendingPart, Section } from "@/ui/layout";
 import { useCommon } from "@/ui/messages";
 import { useT } from "./messages";
@@ -139,7 +140,8 @@ export default function DatasetPage({ id }: { id: string }) {
         />
       )}
       {dialog === "delete" && (
-        <ConfirmDialog
+        <DeleteDialog
+          id={id}
           title={t.deleteDataset}
           message={t.deleteHint(name)}
           onConfirm={() => mutate(DeleteDataset, { id }).then(() => navigate(back, { replace: true }))}

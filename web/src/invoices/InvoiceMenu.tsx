@@ -5,7 +5,8 @@ import type { SavedInvoiceFragment } from "@/gql/graphql";
 import { useLanguage } from "@/i18n";
 import { toastError } from "@/ui/browser";
 import { ActionMenu } from "@/ui/buttons";
-import { ConfirmDialog, FormDialog } from "@/ui/dialogs";
+import { DeleteDialog } from "@/ui/DeleteDialog";
+import { FormDialog } from "@/ui/dialogs";
 import { useCommon } from "@/ui/messages";
 import { InvoiceFields } from "./InvoiceFields";
 import { useT } from "./messages";
@@ -65,7 +66,8 @@ export function InvoiceMenu({ invoice }: { invoice: SavedInvoiceFragment }) {
       />
       {dialog === "correct" && <CorrectionDialog invoice={invoice} onClose={close} />}
       {dialog === "delete" && (
-        <ConfirmDialog
+        <DeleteDialog
+          id={id}
           title={t.deleteTitle}
           message={t.deleteWarning(name)}
           onConfirm={() => mutate(Delete, { id })}

@@ -7,7 +7,8 @@ import { paths } from "@/app/paths";
 import type { StudioChartFragment } from "@/gql/graphql";
 import { toastError } from "@/ui/browser";
 import { ActionMenu } from "@/ui/buttons";
-import { ConfirmDialog, FormDialog, NameDialog } from "@/ui/dialogs";
+import { DeleteDialog } from "@/ui/DeleteDialog";
+import { FormDialog, NameDialog } from "@/ui/dialogs";
 import { SelectField } from "@/ui/fields";
 import { useCommon } from "@/ui/messages";
 import { ErrorNote } from "@/ui/states";
@@ -81,7 +82,8 @@ export function ChartActions({ chart, editor }: Props) {
       )}
       {dialog === "move" && <MoveDialog chart={chart} editor={editor} onClose={close} />}
       {dialog === "delete" && (
-        <ConfirmDialog
+        <DeleteDialog
+          id={chart.id}
           title={t.deleteChart}
           message={t.deleteHint(chart.name)}
           onConfirm={() =>

@@ -99,19 +99,22 @@ export function NameDialog({ label, action, initial, onSubmit, ...dialog }: Name
   );
 }
 
-interface ConfirmDialogProps {
+export interface ConfirmDialogProps {
   title: string;
   message: string;
   action?: string;
+  isDisabled?: boolean;
   onConfirm(): Promise<unknown>;
   onClose(): void;
+  children?: ReactNode;
 }
 
-export function ConfirmDialog({ message, action, onConfirm, ...dialog }: ConfirmDialogProps) {
+export function ConfirmDialog({ message, action, onConfirm, children, ...dialog }: ConfirmDialogProps) {
   const t = useCommon();
   return (
     <FormDialog {...dialog} role="alertdialog" danger action={action ?? t.delete} onSubmit={onConfirm}>
       <p className="wrap-anywhere text-muted">{message}</p>
+      {children}
     </FormDialog>
   );
 }

@@ -3,7 +3,8 @@ import { useState } from "react";
 import { download, graphql, mutate } from "@/api";
 import { toastError } from "@/ui/browser";
 import { ActionMenu } from "@/ui/buttons";
-import { ConfirmDialog, NameDialog } from "@/ui/dialogs";
+import { DeleteDialog } from "@/ui/DeleteDialog";
+import { NameDialog } from "@/ui/dialogs";
 import { useCommon } from "@/ui/messages";
 import { useOpenConversation } from "../destination";
 import { titleOf } from "../labels";
@@ -121,7 +122,8 @@ export function ConversationMenu(props: { conversation: Conversation; onDeleted?
         />
       )}
       {dialog === "delete" && (
-        <ConfirmDialog
+        <DeleteDialog
+          id={id}
           title={t.deleteTitle}
           message={t.deleteWarning(title)}
           onConfirm={() => remove().catch(toastAndStay)}

@@ -1,0 +1,43 @@
+"""Asking what a deletion would do. It needs the same rights as the deletion."""
+
+from typing import NamedTuple
+
+from ..charts.store import require_deletable
+from ..db.access import require_admin, require_editor
+from ..db.charts import Chart
+from ..db.conversations import Conversation
+from ..db.dashboards import Dashboard
+from ..db.datasets import Connection, Dataset
+from ..db.dependents import Dependents, blockers, dependents_of
+from ..db.errors import invalid
+from ..db.ids import Kind, kind_of
+from ..db.invoices import Invoice
+from . import nodes
+from .context import Context
+
+_KINDS = (Kind.DASHBOARD, Kind.DATASET, Kind.CONNECTION, Kind.CHART, Kind.INVOICE, Kind.CONVERSATION)
+
+
+class DeletionPreview(NamedTuple):
+    dependents: list[Dependents]
+
+    @property
+    def blocked(self) -> bool:
+        return bool(blockers(self.dependents))
+
+
+async def of_thing(context: Context, thing_id: str) -> DeletionPreview | None:
+    if (kind := kind_of(thing_id, "id")) not in _KINDS:
+        raise invalid(
+            "id", f"id must be the id of one of: {', '.join(each.name.lower() for each in _KINDS)}."
+        )
+    thing, noun = await nodes.node(context, thing_id), kind.name.lower()
+    if isinstance(thing, Dashboard | Connection):
+        require_admin(thing, noun)
+    elif isinstance(thing, Dataset | Invoice):
+        require_editor(thing, noun)
+    elif isinstance(thing, Chart):
+        require_deletable(thing)
+    elif not isinstance(thing, Conversation):
+        return None
+    return DeletionPreview(await dependents_of(context.db, context.viewer, thing.team_id, thing_id))
