@@ -15,6 +15,7 @@ MODULES = {
     "aegra": "aegra",
     "wide": "wide",
     "uploads": "table_load",
+    "history_import": "history_import",
     "search": "search",
     "browser": "browser",
     "chart_data": "chart_data",

@@ -1,32 +1,39 @@
 """One conversation as Markdown, and a whole history as JSON. Both stream, and redact as they go."""
 
-from collections.abc import AsyncIterator, Iterator
-from itertools import zip_longest
+import asyncio
+from base64 import b64encode
+from collections.abc import AsyncIterator
+from decimal import Decimal
 from typing import Any
 
 from asyncpg import Record
+from pydantic.alias_generators import to_camel
 
 from ..assistant import log
 from ..assistant.builtin.markdown import plain
-from ..db import conversations, history, messages, people
+from ..assistant.log import Entry, EntryKind
+from ..db import conversations, history, history_files, messages, people
 from ..db.conversations import Conversation, ConversationOrder
 from ..db.encoding import to_json_bytes
 from ..db.errors import unauthenticated
+from ..db.history_files import HistoryDeletionPreview
 from ..db.ids import Kind, check_id
-from ..db.messages import MessageRole
 from ..db.statements import Guarded
 from ..db.turns import LIVE, TurnStatus
+from . import json_reader
 from .context import Context
 from .conversation_list import conversation_page
 from .copies import detach
 from .exports import Download
+from .history_records import FORMAT, VERSION
 from .ownership import ai_withdrawn, own_conversation
 from .paging import LARGEST_PAGE, PageRequest
-from .parts import ChartPreviewPart, ToolPart, parts_of
+from .transcript_markdown import as_markdown
 
-FORMAT, VERSION = "chartside-history", 1
 HISTORY_PATH = "/files/history.json"
 _MESSAGES_AT_ONCE = 200
+# A call's other keys are the provider's state, such as the model's reasoning.
+_CALL_KEYS = ("kind", "at", "key", "round", "name", "arguments")
 _TRANSCRIPT = Guarded(messages.RANGE_WITH_SOURCES)
 
 
@@ -48,41 +55,6 @@ async def _transcript(
         yield rows, logs
 
 
-def _asked_and_decided(entries: list[log.Entry]) -> Iterator[str]:
-    """What the person answered, and how proposals ended: no message's text has these."""
-    for entry in entries:
-        if entry["kind"] == log.EntryKind.ACTION:
-            yield f"The proposal: {entry['settled']['status'].lower()}."
-        elif entry["kind"] == log.EntryKind.INPUT:
-            request, response = entry["settled"], entry["settled"]["response"] or {}
-            if request["plan"]:
-                yield f"Plan: {request['plan']}"
-            if "approved" in response:
-                yield f"You {'approved' if response['approved'] else 'rejected'} it. {response['feedback'] or ''}"
-            for question, answer in zip_longest(request["questions"], response.get("answers", ())):
-                given = [*answer["choices"], answer["text"]] if answer else []
-                yield f"{question['text']} — {', '.join(filter(None, given)) or 'No answer.'}"
-
-
-def _as_markdown(row: Record, entries: list[log.Entry]) -> str:
-    by_user = row["role"] == MessageRole.USER
-    blocks = [f"## {'You' if by_user else 'Assistant'} · {row['created_at']:%Y-%m-%d %H:%M} UTC"]
-    if row["redacted"]:
-        blocks.append("*This answer drew on a dashboard that you can no longer open.*")
-    elif by_user:
-        blocks.append("  \n".join(map(plain, row["text"].splitlines())))
-    else:
-        blocks.append(row["text"])
-        parts = parts_of(row["text"], row["log"] or ())
-        notes = [part.summary for part in parts if isinstance(part, ToolPart) and part.summary]
-        notes += _asked_and_decided(entries)
-        notes += [
-            f"Showed the chart “{part.preview.name}”." for part in parts if isinstance(part, ChartPreviewPart)
-        ]
-        blocks += [f"> {note}" for note in map(plain, notes) if note not in row["text"]]
-    return "\n" + "\n\n".join(filter(None, blocks)) + "\n"
-
-
 async def export_markdown(context: Context, conversation_id: str) -> Download:
     conversation = await own_conversation(
         context.db, context.viewer, check_id(conversation_id, Kind.CONVERSATION, "id")
@@ -91,19 +63,35 @@ async def export_markdown(context: Context, conversation_id: str) -> Download:
     async def pieces() -> AsyncIterator[bytes]:
         yield f"# {plain(conversation.title)}\n".encode()
         async for rows, logs in _transcript(context, conversation):
-            yield "".join(map(_as_markdown, rows, logs)).encode()
+            yield await asyncio.to_thread(b"".join, map(str.encode, map(as_markdown, rows, logs)))
 
     return Download(f"{conversation.title}.md", "text/markdown; charset=utf-8", pieces())
 
 
-def _exported(row: Record, entries: list[log.Entry]) -> dict[str, Any]:
+def _drop_table_rows(entries: list[Entry]) -> None:
+    for entry in entries:
+        preview = entry.get("settled", {}).get("proposal", entry).get("preview", {})
+        if table := entry.get("table") or preview.get("data"):
+            table.update(rows="[]", truncated=True)
+
+
+def _message_json(row: Record, entries: list[Entry], drafts: list[tuple[str, int]]) -> bytes:
+    """Adds the id and the message's position of each of its invoice drafts to `drafts`."""
     live = row["turn_status"] in LIVE
     if live:
         entries += [
             {**log.result_of(call, False, "Not finished."), "at": len(row["text"])}
             for call in log.open_calls(entries)
         ]
-    return {
+    for place, entry in enumerate(entries):
+        if entry["kind"] == EntryKind.CALL:
+            entries[place] = {key: entry[key] for key in _CALL_KEYS}
+        elif entry["kind"] == EntryKind.INVOICES:
+            del entry["ids"]
+            ids = log.decode(row["log"])[place]["ids"]  # `detach` has emptied them
+            entry["drafts"] = list(range(len(drafts) + 1, len(drafts) + len(ids) + 1))
+            drafts += [(each, row["position"]) for each in ids]
+    message = {
         "role": row["role"],
         "text": row["text"],
         "createdAt": row["created_at"],
@@ -114,16 +102,36 @@ def _exported(row: Record, entries: list[log.Entry]) -> dict[str, Any]:
         "sources": [] if row["redacted"] else row["sources"],
         "log": entries,
     }
+    if len(written := to_json_bytes(message)) <= json_reader.MOST_BYTES:
+        return written
+    _drop_table_rows(entries)  # or this one answer would keep the whole file from being imported
+    return to_json_bytes(message)
+
+
+def _draft_json(row: Record, place: int, position: int) -> bytes:
+    draft = {"place": place, "message": position} | {
+        to_camel(name): format(value, "f") if isinstance(value, Decimal) else value
+        for name, value in row.items()
+        if name != "identity"
+    }
+    return to_json_bytes(draft | {"content": row["content"] and b64encode(row["content"]).decode()})
 
 
 async def _conversation_json(
     context: Context, conversation: Conversation, head: dict[str, Any]
 ) -> AsyncIterator[bytes]:
     yield to_json_bytes(head)[:-1] + b',"messages":['
+    drafts: list[tuple[str, int]] = []
     separator = b""
     async for rows, logs in _transcript(context, conversation):
         if rows:
-            yield separator + to_json_bytes(list(map(_exported, rows, logs)))[1:-1]
+            yield separator + b",".join(_message_json(*each, drafts) for each in zip(rows, logs, strict=True))
+            separator = b","
+    yield b'],"drafts":['
+    separator = b""
+    for place, (draft_id, position) in enumerate(drafts, 1):
+        if row := await history_files.DRAFT.first(context.db, context.viewer, id=draft_id):
+            yield separator + _draft_json(row, place, position)
             separator = b","
     yield b"]}"
 
@@ -147,6 +155,8 @@ async def _heads(context: Context, team: people.Team) -> AsyncIterator[tuple[Con
                     {
                         "id": row.id,
                         "origin": lineages[row.id].origin,
+                        "authorId": context.viewer.id,
+                        "teamId": team.id,
                         "team": team.name,
                         "title": row.title,
                         "titleSource": row.title_source,
@@ -185,3 +195,13 @@ async def export_history(context: Context) -> Download:
         yield b"\n]}\n"
 
     return Download("chartside-history.json", "application/json", pieces())
+
+
+async def preview_deletion(context: Context, team_id: str | None) -> HistoryDeletionPreview:
+    """What `deleteHistory` would delete, and how much of that an export made now would not hold."""
+    if team_id is not None:
+        check_id(team_id, Kind.TEAM, "teamId")
+    (preview,) = await history_files.DELETION_PREVIEW.all(
+        context.db, context.viewer, team_id=team_id, most_bytes=json_reader.MOST_BYTES
+    )
+    return preview

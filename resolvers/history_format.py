@@ -1,23 +1,30 @@
-"""Version 1 of the history file, as an import checks it. A file may have been edited, so nothing is taken on trust."""
+"""A history file's values and log entries. A file may have been edited, so nothing is taken on trust."""
 
+import io
 import json
 import re
 from datetime import UTC, datetime
 from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, FailFast, Field, model_validator
-from pydantic.alias_generators import to_camel
+from pydantic import (
+    AfterValidator,
+    AwareDatetime,
+    BaseModel,
+    ConfigDict,
+    FailFast,
+    Field,
+    model_validator,
+)
 
 from ..assistant.tools.asking import QuestionKind
 from ..charts.describe import describe
 from ..charts.snapshots import ChartPreview, thaw_table
 from ..charts.source import ColumnType
 from ..charts.spec import ChartSpec
-from ..db.conversations import TitleSource
 from ..db.encoding import to_json
 from ..db.errors import ErrorCode
-from ..db.messages import MessageRole, Rating
 from ..db.requests import ActionKind
+from .json_reader import JsonReader
 
 LONGEST_IMPORTED_MESSAGE = 1_000_000
 
@@ -34,8 +41,10 @@ def _refuse_vast(number: str) -> None:
         raise ValueError
 
 
-Text = Annotated[str, Field(pattern=r"^[^\x00]*$", max_length=LONGEST_IMPORTED_MESSAGE)]
-Name = Annotated[str, Field(pattern=r"^[^\x00]*$", min_length=1, max_length=255)]
+_NO_NUL = r"^[^\x00]*$"
+Text = Annotated[str, Field(pattern=_NO_NUL)]
+Name = Annotated[Text, Field(min_length=1, max_length=255)]
+Place = Annotated[int, Field(ge=1, lt=2**31)]
 Count = Annotated[int, Field(ge=0, lt=2**31)]
 Moment = Annotated[AwareDatetime, AfterValidator(plausible_moment)]
 Item = TypeVar("Item")
@@ -61,11 +70,15 @@ class Table(_Closed):
     @model_validator(mode="after")
     def _has_rows(self) -> Self:
         def check() -> None:
+            reader = JsonReader(io.BytesIO(self.rows.encode()), use_float=False)
+            reader.value(
+                next(reader.document())
+            )  # refuses too many values before any other parser holds them
             json.loads(self.rows, parse_float=_refuse_vast)
-            for row in thaw_table(self.model_dump()).rows:
-                if not isinstance(row, list) or len(row) != len(self.columns):
-                    raise ValueError
-            to_json(thaw_table(self.model_dump()).rows)
+            rows = thaw_table(self.model_dump()).rows
+            if not all(isinstance(row, list) and len(row) == len(self.columns) for row in rows):
+                raise ValueError
+            to_json(rows)
 
         _must_work("the table", check)
         return self
@@ -157,19 +170,20 @@ class CallEntry(_Entry):
     kind: Literal["call"]
     key: Count
     round: Count
-    id: Text
-    name: Text
-    arguments: Text
-    provider_data: Text | None
+    name: str
+    arguments: str
+    # The provider's own state, which only version 1 has. It is not kept.
+    id: str | None = None
+    provider_data: str | None = None
 
 
 class ResultEntry(_Entry):
     kind: Literal["result"]
     key: Count
-    name: Text
+    name: str
     ok: bool
-    summary: Annotated[str, Field(max_length=LONGEST_IMPORTED_MESSAGE)]
-    output: Annotated[str, Field(max_length=LONGEST_IMPORTED_MESSAGE)]
+    summary: str
+    output: str
     table: Table | None = None
     fingerprint: Name = ""
 
@@ -207,7 +221,8 @@ class SetupEntry(_Entry):
 
 class InvoicesEntry(_Entry):
     kind: Literal["invoices"]
-    ids: Annotated[Items[Name], Field(max_length=0)]
+    ids: Annotated[Items[Name], Field(max_length=0)] = Field(default_factory=list)  # only in version 1
+    drafts: Annotated[Items[Place], Field(max_length=100)] = Field(default_factory=list)
     problems: Items[tuple[Text, ErrorCode, Text]]
 
 
@@ -222,46 +237,3 @@ Entry = Annotated[
     | InvoicesEntry,
     Field(discriminator="kind"),
 ]
-
-
-class _Record(BaseModel):
-    model_config = ConfigDict(alias_generator=to_camel)
-
-
-class Message(_Record):
-    role: MessageRole
-    text: Text
-    created_at: Moment
-    redacted: bool = False
-    turn_status: Literal["COMPLETED", "FAILED", "CANCELLED", "INTERRUPTED"] | None = None
-    rating: Rating | None = None
-    rating_comment: Text | None = None
-    sources: Items[Name] = Field(default_factory=list)
-    log: Items[Entry] = Field(default_factory=list)
-
-    @model_validator(mode="after")
-    def _fits_its_role(self) -> Self:
-        if self.role is MessageRole.USER and (
-            self.log or self.redacted or self.rating or not self.text.strip()
-        ):
-            raise ValueError("a user's message is text alone, and is not empty")
-        places = [entry.at for entry in self.log]
-        if places != sorted(places) or max(places, default=0) > len(self.text):
-            raise ValueError("the log's places do not fit the text")
-        return self
-
-
-class Conversation(_Record):
-    id: Name
-    origin: Name | None = None
-    title: Name
-    title_source: TitleSource = TitleSource.USER
-    created_at: Moment
-    updated_at: Moment
-    pinned: bool = False
-    archived: bool = False
-    studio_chart_id: Name | None = None
-    context: Annotated[Items[Name], Field(max_length=10)] = Field(default_factory=list)
-    forked_from_id: Name | None = None
-    replaced_from: Count | None = None
-    messages: Items[Message]

@@ -7,11 +7,11 @@ from strawberry import ID
 
 from ..db.messages import Rating
 from ..resolvers import erasure, forks, marks
-from ..resolvers.history_export import HISTORY_PATH
+from ..resolvers.history_export import HISTORY_PATH, preview_deletion
 from ..resolvers.history_import import import_history
 from .common import IDEMPOTENCY_KEY, INPUT, result
 from .conversations import ConversationResult
-from .fields import Info, derived, described, mutation
+from .fields import Info, argument, derived, described, field, mutation
 from .messages import Message
 from .scalars import Upload, file_of
 from .send_message import SendMessageResult
@@ -30,6 +30,22 @@ class HistoryImported:
     skipped_count: int = described("Conversations that the viewer already had.")
     unlinked_count: int = described(
         "Of those added, how many became general because the viewer may not edit their chart."
+    )
+    left_out_count: int = described(
+        "Conversations not added, because the viewer is in their team but cannot use AI there, "
+        "or not with these credentials. Import the file again once they can."
+    )
+
+
+@strawberry.type(description="What deleting a history would delete, and what an export made now would lack.")
+class HistoryDeletionPreview:
+    conversation_count: int = described("Conversations that would be deleted.")
+    closed_conversation_count: int = described(
+        "Of those, how many are not exported: the viewer has left their team, or may not use AI there."
+    )
+    redacted_answer_count: int = described("Answers in the others that are redacted, and so exported empty.")
+    oversized_answer_count: int = described(
+        "Answers over 32 MB, which are exported without their tables' rows."
     )
 
 
@@ -75,7 +91,9 @@ class RateMessageInput:
 
 @strawberry.input(description="An exported history.")
 class ImportHistoryInput:
-    team_id: ID = described("The team that gets all its conversations.")
+    team_id: ID = described(
+        "Each conversation returns to its own team. This one gets those whose team the viewer is not in."
+    )
     file: Upload = described("The JSON file.")
 
 
@@ -102,6 +120,16 @@ class HistoryQueries:
         lambda _: HISTORY_PATH,
         "Where to GET all the viewer's conversations as JSON, from the server's root.",
     )
+
+    @field(
+        HistoryDeletionPreview,
+        "Ask this before deleteHistory. It works without AI permission too.",
+        cost=10_000,
+    )
+    async def history_deletion_preview(
+        self, info: Info, team_id: Annotated[ID | None, argument("As for deleteHistory.")] = None
+    ) -> object:
+        return await preview_deletion(info.context, team_id)
 
 
 @strawberry.type

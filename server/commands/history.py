@@ -21,23 +21,25 @@ def import_(
         Path, typer.Argument(exists=True, dir_okay=False, help="A history that Chartside exported.")
     ],
     user: Annotated[str, typer.Option(help="The email of the user whose conversations they become.")],
-    team: Team,
+    team: Annotated[str, typer.Option(help="The team for conversations whose own team the user is not in.")],
 ) -> None:
     """Import an exported history of any size. Conversations that are there already are skipped."""
     from ...resolvers.history_import import import_history
     from ...resolvers.move_in import find_destination
     from .support import acting_as, run
 
-    async def work() -> tuple[int, int, int]:
+    async def work() -> tuple[int, int, int, int]:
         async with acting_as(user) as context:
             with path.open("rb") as file:
                 return await import_history(context, (await find_destination(context.db, team)).team_id, file)
 
-    imported, skipped, unlinked = run(work())
+    imported, skipped, unlinked, left_out = run(work())
     print(
         f"Imported {imported} conversation(s), {unlinked} of them without their chart link; {skipped} "
         "were there already."
     )
+    if left_out:
+        print(f"Left out {left_out}, from teams in which {user} may not use AI.")
 
 
 @app.command()

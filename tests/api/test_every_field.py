@@ -128,6 +128,7 @@ def cases(address):
         "rateMessage": [{"messageId": "<reply>", "rating": "UP", "comment": "Good"}],
         "importHistory": [team],
         "deleteHistory": [team],
+        "historyDeletionPreview": [team],
         "decideAction": [{"actionId": "<action>", "approve": True}],
         "answerQuestions": [{"requestId": "<request>", "answers": [{"choices": ["cost_usd"]}]}],
         "reviewPlan": [{"requestId": "<request>", "approve": True}],
@@ -194,7 +195,8 @@ async def call(client, name, input):
         )
         return body["data"][name] if body.get("data") else body
     declared = ", ".join(f"${each}: {field.args[each].type}" for each in input)
-    selection = "nodes { id }" if name == "conversations" else "__typename"
+    selections = {"conversations": "nodes { id }", "historyDeletionPreview": "conversationCount"}
+    selection = selections.get(name, "__typename")
     document = f"{kind}({declared}) {{ {name}({', '.join(f'{each}: ${each}' for each in input)}) {{ {selection} }} }}"
     if kind == "query":
         return await client.raw(document, **input)
@@ -236,6 +238,7 @@ async def test_somebody_elses_id_is_answered_like_one_that_does_not_exist(things
                         {"data": {name: None}},
                         {"data": {name: {"nodes": []}}},
                         {"__typename": "HistoryDeleted"},
+                        {"data": {name: {"conversationCount": 0}}},
                     )
                     assert "NOT_FOUND" in str(theirs) or theirs in empty, (client.email, name, theirs)
     assert await world.sql(state) == before

@@ -5,57 +5,9 @@ import random
 import re
 
 from chartside.db.requests import ActionKind
-from chartside.resolvers import history_import
-from support.client import MESSAGE
+from chartside.resolvers import json_reader
+from support.histories import ALL, IMPORTED, everything, exported, imported, rich_history
 from support.instances import run_command
-from support.invoice_files import Sample, factur_x_xml
-
-IMPORTED = "importedCount skippedCount unlinkedCount"
-ALL = f"""query($team: ID!) {{
-  conversations(teamId: $team, archived: null, orderBy: OLDEST_CREATED, first: 8) {{
-    nodes {{
-      title titleSource pinned archived createdAt updatedAt studioChartId context {{ __typename }}
-      replacedVersions {{ replacedFrom }} messages(last: 12) {{ nodes {{ createdAt rating ratingComment {MESSAGE} }} }}
-    }}
-  }}
-}}"""
-
-
-async def exported(client):
-    return (await client.download(await client.query("{ historyExportPath }"))).decode()
-
-
-async def imported(client, world, content):
-    return await client.upload(
-        "importHistory", {"file": ("history.json", content)}, IMPORTED, teamId=world.team
-    )
-
-
-async def everything(client, world):
-    """Without the ids that an import makes anew."""
-    return re.sub(r"(conv|msg|act|ask)_\w+", "", json.dumps(await client.query(ALL, team=world.team)))
-
-
-async def rich_history(world):
-    editor = world.editor
-    asked = await editor.ask("show the cost", activeChartId=world.chart)
-    studio = asked["conversationId"]
-    await editor.answer(asked, {"choices": ["cost_eur"]})
-    proposed = await editor.ask("delete this chart", conversationId=studio)
-    await editor.do("decideAction", actionId=proposed["reply"]["parts"][1]["action"]["id"], approve=False)
-    answer = await editor.ask("what is the total revenue?", conversationId=studio)
-    await editor.settled((await editor.do("regenerateMessage", messageId=answer["reply"]["id"]))["id"])
-    shown = await editor.ask("show revenue by region", teamId=world.team, context=[world.dataset])
-    await editor.ask("connect my database", conversationId=shown["conversationId"])
-    await editor.upload(
-        "extractInvoices",
-        {"files.0": ("a.xml", factur_x_xml(Sample()))},
-        conversationId=shown["conversationId"],
-    )
-    await editor.do("rateMessage", messageId=shown["reply"]["id"], rating="UP", comment="Děkuji")
-    await editor.do("updateConversation", conversationId=shown["conversationId"], pinned=True)
-    await editor.do("createConversation", teamId=world.team)
-    return studio
 
 
 async def test_an_export_reads_back_whole_and_twice_changes_nothing(world):
@@ -133,8 +85,9 @@ async def test_a_damaged_file_is_refused_whole_or_reads_without_fault(open_world
             "",
             "[]",
             file[:-20],
+            file + "{}",
             b"\xff\xfe",
-            file.replace('"version":1', '"version":2', 1),
+            file.replace('"version":2', '"version":3', 1),
             "[" * 100_000,
         ):
             assert (await imported(world.admin, world, content))["field"] == "file"
@@ -187,5 +140,45 @@ async def test_a_small_file_cannot_ask_for_much_work(world, monkeypatch):
     ):
         assert old in file
         assert (await imported(world.admin, world, file.replace(old, new)))["field"] == "file"
-    monkeypatch.setattr(history_import, "MOST_VALUES", 20)
-    assert "more than 20 values" in (await imported(world.admin, world, file))["message"]
+    monkeypatch.setattr(json_reader, "MOST_VALUES", 20)
+    refusal = await imported(world.admin, world, file)
+    assert refusal["message"] == "Message 2 of conversation 1 has more than 20 values."
+
+
+def one_conversation(messages):
+    now = "2026-01-01T00:00:00Z"
+    conversation = {"id": "a", "title": "Long", "createdAt": now, "updatedAt": now}
+    conversation["messages"] = [{"role": "USER", "createdAt": now, **each} for each in messages]
+    return json.dumps({"format": "chartside-history", "version": 1, "conversations": [conversation]})
+
+
+async def test_the_limits_are_on_a_message_and_not_on_its_conversation(world, monkeypatch):
+    monkeypatch.setattr(json_reader, "MOST_VALUES", 20)
+    monkeypatch.setattr(json_reader, "MOST_BYTES", 2**16)
+    messages = [{"text": f"Message {number}"} for number in range(1201)]
+    # Left unfinished: the refusal comes before the end is read.
+    too_large = one_conversation([*messages, {"text": "x" * 2**19}])[:-1000]
+    refusal = await imported(world.editor, world, too_large)
+    assert refusal["message"].startswith("Message 1,202 of conversation 1 is larger than")
+    assert (await imported(world.editor, world, one_conversation(messages)))["importedCount"] == 1
+    (conversation,) = json.loads(await exported(world.editor))["conversations"]
+    assert [{"text": each["text"]} for each in conversation["messages"]] == messages
+
+
+async def test_the_keys_may_come_in_any_order(world):
+    await rich_history(world)
+    before, file = await everything(world.editor, world), await exported(world.editor)
+    await world.editor.do("deleteHistory")
+    await imported(world.editor, world, json.dumps(json.loads(file), sort_keys=True, indent=2))
+    assert await everything(world.editor, world) == before
+
+
+async def test_an_answer_that_names_no_sources_takes_those_before_it(world):
+    answers = [
+        {"role": "ASSISTANT", "text": "One", "sources": [world.dashboard]},
+        {"role": "ASSISTANT", "text": "Two"},
+    ]
+    await imported(world.editor, world, one_conversation(answers))
+    assert "Two" in await everything(world.editor, world)
+    await world.grant(world.editor, world.dashboard, granted=False)
+    assert "Two" not in await everything(world.editor, world)

@@ -135,6 +135,26 @@ async def test_conversations_are_pinned_archived_and_exported(world, pages):
     await expect(tab(page, "Old")).to_be_visible()
 
 
+async def test_deleting_a_history_says_what_an_export_would_not_hold(world, pages):
+    await world.editor.ask("what is the total revenue?", activeChartId=world.chart)
+    await world.grant(world.editor, world.dashboard, granted=False)
+    await world.add_user("editor", team_name="Other")
+    await world.editor.ask("hello", teamId=world.other_team)
+    file = await world.editor.download("/files/history.json")
+    await world.stranger.do("updateMember", teamId=world.other_team, userId=world.editor.id, aiAllowed=False)
+    page = await pages.open(world.editor, "/settings/account")
+    await button(page, "Delete all").click()
+    confirmation = page.get_by_role("alertdialog")
+    await expect(confirmation).to_contain_text("2 conversations will be deleted")
+    await expect(confirmation.get_by_role("listitem")).to_have_text(
+        [re.compile("^1 conversation in teams"), re.compile("^1 answer from dashboards")]
+    )
+    await assert_accessible(page)
+    await submit(page, "Delete")
+    await pick_files(page, button(page, "Import"), {"history.json": file})
+    await expect(page.get_by_text("Left out 1, from teams")).to_be_visible()
+
+
 async def test_a_history_is_exported_deleted_imported_and_put_under_retention(world, pages):
     turn = await world.owner.ask("help", teamId=world.team)
     await world.owner.do("rateMessage", messageId=turn["reply"]["id"], rating="UP")

@@ -1,10 +1,11 @@
 import { Button, toast } from "@heroui/react";
 import { Download, Trash2, Upload } from "lucide-react";
 import { useRef, useState } from "react";
-import { download, graphql, mutate, request } from "@/api";
+import { download, graphql, mutate, request, useQuery } from "@/api";
 import { useSession } from "@/session";
-import { ConfirmDialog } from "@/ui/dialogs";
+import { FormDialog } from "@/ui/dialogs";
 import { Row, Rows, Section } from "@/ui/layout";
+import { useCommon } from "@/ui/messages";
 import { ErrorNote } from "@/ui/states";
 import { useAction } from "@/ui/useAction";
 import { useT } from "./messages";
@@ -24,6 +25,7 @@ const Import = graphql(`
         importedCount
         skippedCount
         unlinkedCount
+        leftOutCount
       }
     }
   }
@@ -41,6 +43,54 @@ const Delete = graphql(`
   }
 `);
 
+const DeletionPreview = graphql(`
+  query HistoryDeletionPreview {
+    historyDeletionPreview {
+      conversationCount
+      closedConversationCount
+      redactedAnswerCount
+      oversizedAnswerCount
+    }
+  }
+`);
+
+function DeleteDialog({ onClose }: { onClose(): void }) {
+  const t = useT();
+  const { data, error } = useQuery(DeletionPreview, {});
+  const preview = data?.historyDeletionPreview;
+  const losses = [
+    preview?.closedConversationCount && t.closed(preview.closedConversationCount),
+    preview?.redactedAnswerCount && t.redacted(preview.redactedAnswerCount),
+    preview?.oversizedAnswerCount && t.oversized(preview.oversizedAnswerCount),
+  ].filter(Boolean);
+  const deleteAll = async () => toast.success(t.deleted((await mutate(Delete, {})).deletedCount));
+
+  return (
+    <FormDialog
+      role="alertdialog"
+      danger
+      title={`${t.deleteAll}?`}
+      action={useCommon().delete}
+      isDisabled={!preview}
+      onSubmit={deleteAll}
+      onClose={onClose}
+    >
+      {preview && <p className="text-muted">{t.deleteWarning(preview.conversationCount)}</p>}
+      {losses.length > 0 && (
+        <div>
+          <p className="font-medium">{t.notExported}</p>
+          <ul className="mt-1 list-disc pl-5">
+            {losses.map((loss) => (
+              <li key={loss}>{loss}</li>
+            ))}
+          </ul>
+        </div>
+      )}
+      <ErrorNote error={error} />
+    </FormDialog>
+  );
+}
+
 export function OwnHistory() {
   const t = useT();
   const { team } = useSession();
@@ -51,14 +101,16 @@ export function OwnHistory() {
   const exportAll = async () => download((await request(ExportPath, {})).historyExportPath);
 
   async function importFrom(file: File) {
-    const { importedCount, skippedCount, unlinkedCount } = await mutate(Import, {
+    const { importedCount, skippedCount, unlinkedCount, leftOutCount } = await mutate(Import, {
       input: { teamId: team.id, file },
     });
-    const notes = [skippedCount && t.skipped(skippedCount), unlinkedCount && t.unlinked(unlinkedCount)];
+    const notes = [
+      skippedCount && t.skipped(skippedCount),
+      unlinkedCount && t.unlinked(unlinkedCount),
+      leftOutCount && t.leftOut(leftOutCount),
+    ];
     toast.success(t.imported(importedCount), { description: notes.filter(Boolean).join(" "), timeout: 8000 });
   }
-
-  const deleteAll = async () => toast.success(t.deleted((await mutate(Delete, {})).deletedCount));
 
   return (
     <Section title={t.history} hint={t.historyHint} flush>
@@ -93,14 +145,7 @@ export function OwnHistory() {
       <div className="px-5 pb-4 empty:hidden">
         <ErrorNote error={error} />
       </div>
-      {deleting && (
-        <ConfirmDialog
-          title={`${t.deleteAll}?`}
-          message={t.deleteWarning}
-          onConfirm={deleteAll}
-          onClose={() => setDeleting(false)}
-        />
-      )}
+      {deleting && <DeleteDialog onClose={() => setDeleting(false)} />}
     </Section>
   );
 }
