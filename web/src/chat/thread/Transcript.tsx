@@ -13,14 +13,24 @@ import { ReplacedVersions } from "./Versions";
 const BLOCK_SIZE = 20;
 const FAR_FROM_END = 200;
 
-/** By position, so that a message stays in its block as others come before and after it. */
-function blocksOf(messages: Message[]): [number, Message[]][] {
-  const blocks: [number, Message[]][] = [];
+/**
+ * Groups messages by position, so that each stays in its block as others come before and after it.
+ *
+ * A block never grows at its top. The browser keeps the reader's place by holding still the top of an
+ * element in view, which can be a whole block: older messages added inside it would push the rest away.
+ */
+function useBlocks(messages: Message[]): Message[][] {
+  const [starts, setStarts] = useState<ReadonlySet<number>>(new Set());
+  const blocks: Message[][] = [];
+  let previous: number | undefined;
   for (const message of messages) {
-    const key = Math.floor(message.position / BLOCK_SIZE);
-    if (blocks.at(-1)?.[0] !== key) blocks.push([key, []]);
-    blocks.at(-1)![1].push(message);
+    const { position } = message;
+    if (position - 1 !== previous || position % BLOCK_SIZE === 0 || starts.has(position)) blocks.push([]);
+    blocks.at(-1)!.push(message);
+    previous = position;
   }
+  const present = blocks.map((block) => block[0]!.position);
+  if (present.some((position) => !starts.has(position))) setStarts(new Set(present));
   return blocks;
 }
 
@@ -101,7 +111,7 @@ export function Transcript() {
   const unsaved =
     sending && !messages.some(({ role, position }) => role === "USER" && position > sending.after) && sending;
   const last = messages.at(-1);
-  const blocks = blocksOf(messages);
+  const blocks = useBlocks(messages);
 
   return (
     <div className="relative flex min-h-0 flex-1 flex-col">
@@ -125,9 +135,9 @@ export function Transcript() {
           {olderCursor && (
             <LoadMore cursor={olderCursor} label={t.olderMessages} load={() => thread.loadOlder()} />
           )}
-          {blocks.map(([key, block], index) => (
+          {blocks.map((block, index) => (
             <Block
-              key={key}
+              key={block[0]!.position}
               messages={block}
               lastId={index === blocks.length - 1 ? last?.id : undefined}
               foundId={found?.id}
