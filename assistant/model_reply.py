@@ -70,7 +70,7 @@ async def answer_with_model(workspace: Workspace, model: Model) -> None:
         if finished.cut_short:
             raise ModelFailed("The reply reached the limit on its length, and was cut short.", billed=True)
         if not finished.calls:
-            if not reply.text.strip() and not reply.log:
+            if not reply.text.strip() and not rounds_used(reply.log):
                 raise ModelFailed("The model gave an empty reply.", billed=True)
             return
         if last_round:

@@ -1,5 +1,7 @@
 """The chart writes that resolvers and the assistant's tools share. Each checks the viewer's present rights."""
 
+from collections.abc import Collection, Mapping
+
 from ..db import charts, dashboards, datasets
 from ..db.access import require_editor
 from ..db.charts import Chart, ChartVersion
@@ -12,12 +14,17 @@ from ..db.statements import Viewer
 from ..db.text import check_name
 from .data import columns_of
 from .describe import SpecChange, changes
+from .revert import Change, Design, without
 from .spec import ChartSpec
 from .validation import validate
 
 
 def spec_of(row: Chart | ChartVersion) -> ChartSpec:
     return ChartSpec.model_validate(row.spec)
+
+
+def design_of(row: Chart | ChartVersion) -> Design:
+    return Design(row.name, spec_of(row))
 
 
 def differences(before: Chart | ChartVersion, after: Chart | ChartVersion) -> list[SpecChange]:
@@ -131,10 +138,37 @@ async def update(
     return await _save(tx, viewer, changed, turn_id, restored_from=None, undo_to=undo_to)
 
 
+async def _versions(
+    db: Queryable, viewer: Viewer, chart: Chart, oldest: int, newest: int
+) -> dict[int, ChartVersion]:
+    for number in (oldest, newest):
+        if not 1 <= number <= chart.version:
+            raise invalid("version", f"This chart has versions 1 to {chart.version}, not {number}.")
+    rows = await charts.VERSIONS.all(db, viewer, chart_id=chart.id, oldest=oldest, newest=newest)
+    if len(rows) <= newest - oldest:
+        raise forbidden(
+            f"Version {oldest} of this chart needs a dashboard that you cannot open: "
+            "that of its dataset, or one that the chart was on."
+        )
+    return {row.version: row for row in rows}
+
+
 async def version(db: Queryable, viewer: Viewer, chart: Chart, number: int) -> ChartVersion:
-    if found := await charts.VERSIONS.first(db, viewer, chart_id=chart.id, oldest=number, newest=number):
-        return found
-    raise invalid("version", f"This chart has versions 1 to {chart.version}, not {number}.")
+    return (await _versions(db, viewer, chart, number, number))[number]
+
+
+async def versions_since(
+    db: Queryable, viewer: Viewer, chart: Chart, changed_in: Collection[int]
+) -> dict[int, ChartVersion]:
+    """By number, from the version before the first of these changes to the present one."""
+    for number in changed_in:
+        if not 2 <= number <= chart.version:
+            raise invalid("version", f"No change to this chart made a version {number}.")
+    return await _versions(db, viewer, chart, min(changed_in) - 1, chart.version)
+
+
+def changes_in(versions: Mapping[int, ChartVersion], numbers: Collection[int]) -> list[Change]:
+    return [Change(design_of(versions[each - 1]), design_of(versions[each])) for each in sorted(numbers)]
 
 
 async def restore(tx: Connection, viewer: Viewer, chart: Chart, number: int) -> Chart:
@@ -153,6 +187,32 @@ async def version_before(db: Queryable, viewer: Viewer, chart: Chart) -> ChartVe
 async def undo(tx: Connection, viewer: Viewer, chart: Chart, turn_id: str | None = None) -> Chart:
     earlier = await version_before(tx, viewer, chart)
     return await _bring_back(tx, viewer, chart, earlier, turn_id, earlier.undo_to)
+
+
+async def revert(
+    tx: Connection, viewer: Viewer, chart: Chart, numbers: Collection[int], turn_id: str | None = None
+) -> Chart:
+    """Takes back the changes that made these versions of a locked chart, and no others, as one new version."""
+    require_editable(chart)
+    versions = await versions_since(tx, viewer, chart, numbers)
+    result = without(design_of(chart), changes_in(versions, numbers))
+    if result is None:
+        raise Failure(
+            ErrorCode.VERSION_CONFLICT,
+            "A later change set the same thing in another way, and would be lost too.",
+            current_version=chart.version,
+        )
+    if result == design_of(chart):
+        return chart
+    earlier = versions[min(numbers) - 1]
+    try:
+        if result == design_of(earlier):  # so that the next undo goes further back
+            return await _bring_back(tx, viewer, chart, earlier, turn_id, earlier.undo_to)
+        return await update(tx, viewer, chart, name=result.name, spec=result.spec, turn_id=turn_id)
+    except Failure as failure:
+        if failure.code is not ErrorCode.INVALID_INPUT:
+            raise
+        raise invalid("version", f"The chart would not work without this change. {failure.message}") from None
 
 
 async def delete(tx: Connection, chart: Chart) -> None:

@@ -3,11 +3,11 @@
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import Integer, delete, func, insert, select, update
+from sqlalchemy import ColumnElement, Integer, Text, case, delete, func, insert, or_, select, update
 
-from .access import edits, edits_seen_chart, opens
-from .statements import Guarded, Trusted, among, param, params
-from .tables.dashboards import chart, chart_version
+from .access import VIEWER_ID, edits, edits_seen_chart, opens, sees
+from .statements import Guarded, Trusted, among, batch_of, param, params
+from .tables.dashboards import chart, chart_version, deleted_dashboard_reader
 from .tables.people import account
 
 
@@ -33,7 +33,26 @@ class ChartVersion(NamedTuple):
     restored_from: int | None
     undo_to: int | None
     created_at: datetime
+    dashboard_id: str | None
+    author_id: str | None
     author_email: str | None
+
+
+class OpenVersions(NamedTuple):
+    id: str
+    oldest: int
+
+
+class ChangeInChart(NamedTuple):
+    """The name and spec before a change, after it, and now."""
+
+    place: int
+    name_before: str
+    spec_before: dict[str, Any]
+    name_after: str
+    spec_after: dict[str, Any]
+    name: str
+    spec: dict[str, Any]
 
 
 _visible = select(
@@ -70,8 +89,31 @@ INSERT_VERSION = Trusted(
             "turn_id",
             "restored_from",
             "undo_to",
+            "dashboard_id",
         )
     )
+)
+
+
+def _oldest_open_version() -> ColumnElement[int]:
+    """An earlier version can hold what the chart no longer shows, so it needs more than the chart's dashboard.
+
+    It needs the dataset's dashboard, and each dashboard that the chart has been on since.
+    """
+    made, reader = chart_version.alias(), deleted_dashboard_reader.alias()
+    kept = select(reader.c.dashboard_id).where(reader.c.user_id == VIEWER_ID).correlate_except(reader)
+    is_open = or_(sees(made.c.dashboard_id), made.c.dashboard_id.in_(kept))
+    after_last_closed = (
+        select(func.coalesce(func.max(made.c.version), 0) + 1)
+        .where(made.c.chart_id == chart.c.id, made.c.version < chart.c.version, is_open.is_not(True))
+        .correlate_except(made)
+    )
+    return case((sees(chart.c.data_dashboard_id), after_last_closed.scalar_subquery()), else_=chart.c.version)
+
+
+OPEN_VERSIONS = Guarded(
+    select(chart.c.id, _oldest_open_version().label("oldest")).where(among(chart.c.id), opens(chart)),
+    OpenVersions,
 )
 VERSIONS = Guarded(
     select(*chart_version.c[ChartVersion._fields[:-1]], account.c.email.label("author_email"))
@@ -81,7 +123,31 @@ VERSIONS = Guarded(
         opens(chart),
         chart_version.c.chart_id == chart.c.id,
         chart_version.c.version.between(param("oldest", Integer), param("newest", Integer)),
+        chart_version.c.version >= _oldest_open_version(),
     )
     .order_by(chart_version.c.version.desc()),
     ChartVersion,
+)
+
+_asked = batch_of(id=Text, version=Integer)
+_before, _after = chart_version.alias("before"), chart_version.alias("after")
+CHANGES = Guarded(
+    select(
+        _asked.c.place,
+        *(
+            each.c[name].label(f"{name}_{each.name}")
+            for each in (_before, _after)
+            for name in ("name", "spec")
+        ),
+        *chart.c["name", "spec"],
+    ).where(
+        chart.c.id == _asked.c.id,
+        opens(chart),
+        _after.c.chart_id == chart.c.id,
+        _after.c.version == _asked.c.version,
+        _before.c.chart_id == chart.c.id,
+        _before.c.version == _asked.c.version - 1,
+        _before.c.version >= _oldest_open_version(),
+    ),
+    ChangeInChart,
 )

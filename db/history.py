@@ -144,6 +144,7 @@ ANSWERS_TO = Trusted(
         or_(_next_request.is_(None), message.c.position < _next_request),
     )
 )
+LOGS_FROM = Trusted(select(message.c.log).where(_in_this, _from_position, message.c.log.is_not(None)))
 
 STORED_ACTIONS = Trusted(
     select(

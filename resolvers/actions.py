@@ -2,6 +2,7 @@
 
 from ..charts import store
 from ..charts.describe import SpecChange
+from ..charts.revert import ChangeStanding
 from ..charts.snapshots import ChartPreview
 from ..db import charts, requests
 from ..db.database import Connection, Queryable
@@ -9,6 +10,7 @@ from ..db.errors import ErrorCode, Failure, forbidden
 from ..db.ids import Kind, check_id
 from ..db.requests import ActionKind, ActionStatus, PendingAction
 from ..db.statements import Viewer
+from .charts import change_standing
 from .context import Context
 from .ownership import lock_conversation, missing, require_writable
 
@@ -19,6 +21,13 @@ def preview_of(action: PendingAction) -> ChartPreview | None:
 
 def changes_of(action: PendingAction) -> list[SpecChange]:
     return [SpecChange(**each) for each in (action.proposal or {}).get("changes", ())]
+
+
+async def standing_of(context: Context, action: PendingAction) -> ChangeStanding | None:
+    applied = (action.kind, action.status) == (ActionKind.UPDATE_CHART, ActionStatus.APPLIED)
+    if applied and action.chart_id and action.chart_version:
+        return await change_standing(context, action.chart_id, action.chart_version + 1)
+    return None
 
 
 async def _own_action(db: Queryable, viewer: Viewer, action_id: str) -> PendingAction:

@@ -7,13 +7,14 @@ from typing import Any, NamedTuple
 
 from ..charts import store
 from ..charts.describe import SpecChange
+from ..charts.revert import Change, ChangeStanding, Design, standing
 from ..charts.source import Table
 from ..charts.spec import ChartSpec
 from ..charts.store import spec_of
 from ..charts.vega_lite import vega_lite
 from ..db import charts, errors
 from ..db.charts import Chart
-from ..db.errors import invalid
+from ..db.errors import invalid, not_found
 from ..db.ids import Kind, check_id
 from .context import Context
 from .paging import Page, PageRequest, numbered_range
@@ -122,10 +123,38 @@ async def undo(context: Context, chart_id: str, expected_version: int) -> Chart:
         return await store.undo(tx, context.viewer, chart)
 
 
+async def revert(context: Context, chart_id: str, version: int) -> Chart:
+    async with context.db.transaction() as tx:
+        chart = await store.lock(tx, context.viewer, check_id(chart_id, Kind.CHART, "chartId"))
+        return await store.revert(tx, context.viewer, chart, [version])
+
+
+async def _standings(context: Context, asked: list[tuple[str, int]]) -> list[ChangeStanding | None]:
+    ids, versions = zip(*asked, strict=True)
+    found = {}
+    for row in await charts.CHANGES.all(context.db, context.viewer, ids=ids, versions=versions):
+        change = Change(
+            Design(row.name_before, ChartSpec.model_validate(row.spec_before)),
+            Design(row.name_after, ChartSpec.model_validate(row.spec_after)),
+        )
+        found[row.place] = standing(Design(row.name, ChartSpec.model_validate(row.spec)), [change])
+    return [found.get(place) for place in range(1, len(asked) + 1)]
+
+
+async def change_standing(context: Context, chart_id: str, version: int) -> ChangeStanding | None:
+    return await context.batched(_standings, (chart_id, version))
+
+
 async def delete(context: Context, chart_id: str) -> Deleted:
     async with context.db.transaction() as tx:
         await store.delete(tx, await store.lock(tx, context.viewer, check_id(chart_id, Kind.CHART, "id")))
     return Deleted(chart_id)
+
+
+async def oldest_version(context: Context, chart: Chart) -> int:
+    if found := await context.one(charts.OPEN_VERSIONS, chart.id):
+        return min(found.oldest, chart.version)
+    raise not_found("chart")
 
 
 async def version_page(context: Context, chart: Chart, request: PageRequest) -> Page[ChartVersion]:
@@ -136,7 +165,8 @@ async def version_page(context: Context, chart: Chart, request: PageRequest) -> 
             raise invalid(field, f"{field} is not a cursor of a chart's versions.")
         return max(0, chart.version + 1 - int(cursor[1:]))
 
-    places = numbered_range(request, chart.version, place, from_end=False)
+    count = chart.version + 1 - await oldest_version(context, chart)
+    places = numbered_range(request, count, place, from_end=False)
     newest, oldest = chart.version + 1 - places.start, chart.version + 2 - places.stop
     # One more than is shown, to say what the oldest one changed.
     rows = await charts.VERSIONS.all(
@@ -153,12 +183,12 @@ async def version_page(context: Context, chart: Chart, request: PageRequest) -> 
             row.turn_id is not None,
             row.turn_id,
             row.restored_from,
-            store.differences(by_number[row.version - 1], row) if row.version > 1 else [],
+            store.differences(by_number[row.version - 1], row) if row.version - 1 in by_number else [],
         )
         for row in rows
         if row.version >= oldest
     ]
-    return Page(shown, lambda each: f"v{each.version}", places.start > 1, places.stop <= chart.version)
+    return Page(shown, lambda each: f"v{each.version}", places.start > 1, places.stop <= count)
 
 
 async def compare(context: Context, chart: Chart, first: int, second: int) -> list[SpecChange]:

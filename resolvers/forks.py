@@ -11,12 +11,12 @@ from ..db.errors import invalid
 from ..db.idempotency import earlier_ids
 from ..db.ids import Kind, check_id, new_id
 from ..db.messages import MessageRole
-from ..db.requests import ActionStatus
 from ..db.statements import Viewer
 from ..db.text import check_text
 from ..db.turns import Turn
 from .context import Context
 from .copies import detach
+from .earlier_answers import not_to_repeat, take_back
 from .ownership import Locked, lock_conversation, missing, own_conversation, require_writable
 from .send_message import MessageSent, first_result
 from .transcript_writes import (
@@ -97,24 +97,6 @@ async def fork(context: Context, message_id: str, idempotency_key: str | None) -
         return await own_conversation(tx, viewer, fork_id)
 
 
-async def _changes_applied(tx: Connection, conversation_id: str, request_position: int) -> list[str]:
-    """What the answers to one request did. A proposal that was never approved may be made again."""
-    done: list[str] = []
-    unapplied: set[str | None] = set()
-    for stored_log, done_before in await history.ANSWERS_TO.all(
-        tx, id=conversation_id, position=request_position
-    ):
-        entries = log.decode(stored_log)
-        await detach(tx, [entries])
-        unapplied |= {
-            entries[place - 1].get("fingerprint")
-            for place, entry in enumerate(entries)
-            if entry["kind"] == EntryKind.ACTION and entry["settled"]["status"] != ActionStatus.APPLIED
-        }
-        done += [*(done_before or ()), *log.changes_made(entries)]
-    return [each for each in done if each not in unapplied]
-
-
 async def _start_over(
     tx: Connection,
     context: Context,
@@ -129,8 +111,9 @@ async def _start_over(
     await make_room(tx, standing)
     await require_ai(tx, context, conversation.team_id, request.text if request else "")
     await history.LOCK_FULLY.run(tx, id=conversation.id)
-    done_before = await _changes_applied(tx, conversation.id, request_position)
     fork_id, first_replaced = new_id(Kind.CONVERSATION), request_position + (request is None)
+    taken_back = await take_back(tx, context.viewer, conversation, first_replaced, turn_id)
+    done_before = await not_to_repeat(tx, context.viewer, conversation.id, request_position, replacing=True)
     await _copy(tx, conversation, fork_id, first_replaced - 1, replaced=True)
     for statement in (*history.MOVE_TAIL, search.FORGET_FROM):
         await statement.run(tx, id=conversation.id, fork_id=fork_id, position=first_replaced)
@@ -142,8 +125,9 @@ async def _start_over(
         conversation.team_id,
         turn_id,
         request,
-        sources,
+        sources | taken_back.sources,
         done_before=done_before,
+        entries=taken_back.entries,
     )
 
 

@@ -126,11 +126,14 @@ async def begin_turn(
     *,
     context_ids: Sequence[str] | None = None,
     done_before: Sequence[str] = (),
+    entries: Sequence[Entry] = (),
 ) -> Started:
     """Saves the request, unless this answers one that is saved already, with an empty reply and its turn."""
     reply = NewMessage(new_id(Kind.MESSAGE), MessageRole.ASSISTANT, "")
     new = [request, reply] if request else [reply]
-    saved = await append(tx, conversation_id, new, sources, context_ids=context_ids, turn_id=turn_id)
+    saved = await append(
+        tx, conversation_id, new, sources, entries=entries, context_ids=context_ids, turn_id=turn_id
+    )
     lease = lifecycle.new_lease(turn_id, viewer, conversation_id)
     await turns.INSERT.run(
         tx,

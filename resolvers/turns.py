@@ -1,13 +1,14 @@
 """Cancelling and retrying turns."""
 
-from ..assistant import lifecycle, log
-from ..db import turns
+from ..assistant import lifecycle
+from ..db import history, turns
 from ..db.database import Connection, Queryable
 from ..db.errors import invalid, not_found
 from ..db.ids import Kind, check_id, new_id
 from ..db.statements import Viewer
 from ..db.turns import Turn, TurnStatus
 from .context import Context
+from .earlier_answers import not_to_repeat
 from .ownership import Locked, lock_conversation, missing, require_writable
 from .results import Failure
 from .transcript_writes import admit_turn, begin_turn, link_and_context_sources, require_ai, require_idle
@@ -57,6 +58,9 @@ async def retry_turn(context: Context, turn_id: str) -> Turn:
                 "id", "The conversation has gone on since this turn; only its last reply can be retried."
             )
         await require_ai(tx, context, conversation.team_id, "")
+        (request_position,) = await history.REQUEST_BEFORE.one(
+            tx, id=conversation.id, position=reply.position
+        )
         started = await begin_turn(
             tx,
             viewer,
@@ -65,7 +69,7 @@ async def retry_turn(context: Context, turn_id: str) -> Turn:
             new_id(Kind.TURN),
             None,
             await link_and_context_sources(tx, viewer, locked),
-            done_before=[*reply.done_before, *log.changes_made(log.decode(reply.log))],
+            done_before=await not_to_repeat(tx, viewer, conversation.id, request_position, replacing=False),
         )
     context.services.runner.start(started.lease)
     return started.turn

@@ -7,11 +7,19 @@ from strawberry import Maybe
 
 from ..charts import spec as plain
 from ..charts.describe import describe
+from ..charts.revert import ChangeStanding
 from ..charts.spec import Aggregate, ChartSort, ChartType, FilterOperator, Stacking, TimeGrain
 from .datasets import Table
 from .fields import derived, described, enum
 from .scalars import JSON
 
+enum(
+    ChangeStanding,
+    "Whether a change is in its chart now.",
+    STANDS="It is, and revertChartChange takes it back.",
+    UNDONE="All that it changed is as it was before.",
+    OVERWRITTEN="A later change set the same thing in another way.",
+)
 enum(ChartType, "How a chart is drawn.")
 enum(Aggregate, "How the rows of a group become one number.")
 enum(TimeGrain, "The period that dates are grouped by, in the team's time zone. Weeks start on Monday.")

@@ -33,7 +33,7 @@ class ChartVersion:
     by_assistant: bool = described("Whether it came from a turn.")
     restored_from: int | None = described("The version that it brought back, if it is a restore or an undo.")
     changes: list[SpecChange] = described(
-        "How it differs from the version before. Empty for the first, and for a move."
+        "How it differs from the version before. Empty for the oldest readable one, and for a move."
     )
     turn = resolved(
         later("turns.Turn") | None, relations.turn, "The turn that it came from; only for that turn's owner."
@@ -56,6 +56,11 @@ class Chart(Node):
     dataset = resolved(
         Dataset | None, relations.dataset, "Null where the dataset's dashboard is closed to the viewer."
     )
+    oldest_readable_version = resolved(
+        int,
+        charts.oldest_version,
+        "Earlier versions need the dataset's dashboard, and each dashboard that the chart has been on since.",
+    )
     data = resolved(
         Table | None,
         charts.data,
@@ -72,7 +77,7 @@ class Chart(Node):
 
     @field(
         ChartVersionConnection,
-        "Newest first. This history is apart from any conversation's.",
+        "Newest first, back to oldestReadableVersion. This history is apart from any conversation's.",
         paged=True,
         cost=50,
     )
@@ -87,7 +92,7 @@ class Chart(Node):
     ) -> object:
         return await charts.version_page(info.context, chart, PageRequest(first, after, last, before))
 
-    @field(list[SpecChange] | None, "How one version differs from another.", cost=50)
+    @field(list[SpecChange] | None, "How one readable version differs from another.", cost=50)
     @staticmethod
     async def compare(
         chart: Parent[rows.Chart],
@@ -131,6 +136,12 @@ class RestoreChartVersionInput(UndoChartChangeInput):
     version: int = described("The version whose name and spec to bring back.")
 
 
+@strawberry.input(description="A change to take back.")
+class RevertChartChangeInput:
+    chart_id: ID = described("The chart.")
+    version: int = described("The version that the change made.")
+
+
 ChartResult = result("ChartResult", Chart)
 
 
@@ -165,6 +176,16 @@ class ChartMutations:
     @mutation(ChartResult, "Takes back the latest change, as a new version. A second undo goes further back.")
     async def undo_chart_change(self, info: Info, input: Annotated[UndoChartChangeInput, INPUT]) -> object:
         return await charts.undo(info.context, input.chart_id, input.expected_version)
+
+    @mutation(
+        ChartResult,
+        "Takes back one change and keeps all others, as a new version. One that is UNDONE already makes none; "
+        "one that is OVERWRITTEN is a VERSION_CONFLICT.",
+    )
+    async def revert_chart_change(
+        self, info: Info, input: Annotated[RevertChartChangeInput, INPUT]
+    ) -> object:
+        return await charts.revert(info.context, input.chart_id, input.version)
 
     @mutation(DeleteResult, "Deletes a chart and its versions. Conversations linked to it stay, read-only.")
     async def delete_chart(self, info: Info, id: Id) -> object:

@@ -5,9 +5,10 @@ from datetime import datetime
 import strawberry
 from strawberry import ID
 
+from ..charts.revert import ChangeStanding
 from ..db.messages import MessageRole, Rating
 from ..db.turns import TurnStatus
-from ..resolvers import relations
+from ..resolvers import charts, relations
 from ..resolvers.parts import ToolStatus
 from .chart_specs import ChartPreview, SpecChange
 from .common import Node, connection
@@ -42,12 +43,17 @@ class ToolPart(MessagePart):
     table: Table | None = described("The first 20 rows that it read, if it read any.")
 
 
-@strawberry.type(description="The assistant changed the conversation's chart.")
+@strawberry.type(description="The assistant changed a chart.")
 class ChartChangePart(MessagePart):
     chart_id: ID = described("The chart.")
     chart_name: str = described("Its name after the change.")
     version: int = described("The version that the change made.")
     changes: list[SpecChange] = described("What changed.")
+    standing = resolved(
+        ChangeStanding | None,
+        lambda context, part: charts.change_standing(context, part.chart_id, part.version),
+        "Whether the change is in the chart now. Null where the chart or that version is gone or closed.",
+    )
 
 
 @strawberry.type(description="A chart that the assistant shows without saving it.")

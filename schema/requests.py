@@ -7,11 +7,12 @@ import strawberry
 from strawberry import ID
 
 from ..assistant.tools.asking import QuestionKind
+from ..charts.revert import ChangeStanding
 from ..db.requests import ActionKind, ActionStatus, InputRequestStatus
 from ..resolvers import actions, input_requests
 from .chart_specs import ChartPreview, SpecChange
 from .common import INPUT, Id, Node, result
-from .fields import Info, derived, described, enum, mutation
+from .fields import Info, derived, described, enum, mutation, resolved
 from .turns import TurnResult
 
 enum(ActionKind, "What an action does.")
@@ -41,6 +42,11 @@ class PendingAction(Node):
     failure_message: str | None = described("Why an approval did not apply.")
     summary = derived(str, lambda row: row.summary or "", "What it does, as plain English text.")
     changes = derived(list[SpecChange], actions.changes_of, "With UPDATE_CHART: what would differ.")
+    standing = resolved(
+        ChangeStanding | None,
+        actions.standing_of,
+        "With an applied UPDATE_CHART, which made the version after chartVersion: as in ChartChangePart.",
+    )
     preview = derived(
         ChartPreview | None, actions.preview_of, "The chart as it would be, or the one to be deleted."
     )

@@ -18,7 +18,7 @@ from ...db.errors import Failure, not_found
 from ...db.ids import Kind, check_id, new_id
 from ...db.requests import ActionKind
 from ...db.text import check_name
-from ..log import EntryKind
+from ..log import Entry, EntryKind
 from ..workspace import Workspace
 from .reading import NamedQuery, OneChart, chart_facts
 from .tool import Change, Outcome, tool
@@ -42,20 +42,21 @@ def _words(differences: list[SpecChange]) -> str:
     )
 
 
-def _changed(before: Chart, after: Chart) -> Outcome:
-    if after.version == before.version:
-        return _UNCHANGED
-    differences = store.differences(before, after)
-    entry = {
+def change_entry(before: Chart, after: Chart) -> Entry:
+    return {
         "kind": EntryKind.CHART_CHANGE,
         "chart_id": after.id,
         "chart_name": after.name,
         "version": after.version,
-        "changes": [asdict(each) for each in differences],
+        "changes": [asdict(each) for each in store.differences(before, after)],
     }
-    return Outcome(
-        f"Changed the chart. {_words(differences)}.", {"changed": chart_facts(after)}, entries=[entry]
-    )
+
+
+def _changed(before: Chart, after: Chart) -> Outcome:
+    if after.version == before.version:
+        return _UNCHANGED
+    summary = f"Changed the chart. {_words(store.differences(before, after))}."
+    return Outcome(summary, {"changed": chart_facts(after)}, entries=[change_entry(before, after)])
 
 
 def _propose(
@@ -141,8 +142,11 @@ async def change_chart(workspace: Workspace, edit: Edit) -> Outcome | Change:
 async def undo_change(workspace: Workspace, which: OneChart) -> Outcome | Change:
     """Take back a chart's latest change. Calling it again goes further back."""
     chart = store.require_editable(await workspace.chart(which.chart_id))
-    if not _is_direct(workspace, chart, only_looks=False):
-        earlier = await store.version_before(workspace.db, workspace.viewer, chart)
+    earlier = await store.version_before(workspace.db, workspace.viewer, chart)
+    if earlier.dashboard_id:
+        await workspace.reply.draw_on([earlier.dashboard_id])
+    # A version from another dashboard may hold what this one's viewers were never shown.
+    if earlier.dashboard_id != chart.dashboard_id or not _is_direct(workspace, chart, only_looks=False):
         return await _propose_update(workspace, chart, earlier.name, spec_of(earlier), undo=True)
 
     async def apply(tx: Connection) -> Outcome:

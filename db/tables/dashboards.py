@@ -116,5 +116,6 @@ chart_version = Table(
     Column("turn_id", Id),  # outlives its turn
     Column("restored_from", Integer),
     Column("undo_to", Integer),
+    Column("dashboard_id", Id),  # where it was made, if known; outlives that dashboard
     stamp(),
 )

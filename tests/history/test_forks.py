@@ -75,7 +75,7 @@ async def test_an_edit_goes_on_under_the_same_id_and_keeps_what_it_replaced(worl
     assert await world.sql("select id from conversation") == []
 
 
-async def test_regenerating_repeats_no_change(world):
+async def test_regenerating_leaves_each_change_made_once(world):
     editor = world.editor
     conversation = (await editor.ask("as a line", activeChartId=world.chart))["conversationId"]
     await editor.ask("by month", conversationId=conversation)
@@ -84,12 +84,13 @@ async def test_regenerating_repeats_no_change(world):
         turn = await editor.settled(
             (await editor.do("regenerateMessage", messageId=turn["reply"]["id"]))["id"]
         )
-        assert "not repeated" in turn["reply"]["text"]
-    assert ((await editor.chart(world.chart))["version"], len(await editor.messages(conversation))) == (4, 6)
+    undone_once = {"spec": {"type": "LINE", "timeGrain": "YEAR"}}
+    assert await editor.chart(world.chart, "spec { type timeGrain }") == undone_once
+    assert ((await editor.chart(world.chart))["version"], len(await editor.messages(conversation))) == (8, 6)
     fork = await editor.do("forkConversation", messageId=turn["reply"]["id"])
     copied = (await editor.messages(fork["id"]))[-1]
     await editor.settled((await editor.do("regenerateMessage", messageId=copied["id"]))["id"])
-    assert (await editor.chart(world.chart))["version"] == 4
+    assert await editor.chart(world.chart, "spec { type timeGrain }") == undone_once
     proposed = await editor.ask("delete this chart", conversationId=conversation)
     await editor.settled((await editor.do("regenerateMessage", messageId=proposed["reply"]["id"]))["id"])
     assert len((await editor.conversation(conversation, "pendingActions { id }"))["pendingActions"]) == 1

@@ -1,7 +1,7 @@
 import { type RefObject, useEffect, useEffectEvent } from "react";
 
 /** Calls back when the element comes near the visible part of its list, and again if `watched` changes there. */
-export function useNearView(element: RefObject<Element | null>, onNear: () => void, watched?: string): void {
+export function useNearView(element: RefObject<Element | null>, onNear: () => void, watched?: unknown): void {
   const near = useEffectEvent(onNear);
   useEffect(() => {
     if (!element.current) return;

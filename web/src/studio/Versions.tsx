@@ -56,16 +56,18 @@ const CompareVersions = graphql(`
 `);
 
 export function Versions({ chart, editor }: { chart: StudioChartFragment; editor: Editor }) {
+  const t = useT();
   const [compared, setCompared] = useState<number>();
   const { run } = useAction();
   return (
     <>
       <VersionPage
-        key={chart.version}
+        key={`${chart.oldestReadableVersion} ${chart.version}`}
         chart={chart}
         onCompare={setCompared}
         onRestore={(version) => run(() => editor.restore(version).catch(toastError))}
       />
+      {chart.oldestReadableVersion > 1 && <p className="px-4 py-3 text-sm text-muted">{t.closedVersions}</p>}
       {compared && <CompareDialog chart={chart} first={compared} onClose={() => setCompared(undefined)} />}
     </>
   );
@@ -127,8 +129,10 @@ function VersionPage(props: PageProps) {
           </p>
           {restoredFrom ? (
             <p className="mb-1">{t.restoredFrom(restoredFrom)}</p>
+          ) : version === 1 ? (
+            <p>{t.created}</p>
           ) : (
-            changes.length === 0 && <p>{version === 1 ? t.created : t.moved}</p>
+            changes.length === 0 && version > chart.oldestReadableVersion && <p>{t.moved}</p>
           )}
           <Changes changes={changes} />
         </article>
@@ -174,9 +178,10 @@ function CompareDialog({
   const [range, setRange] = useState({ from: first, to: chart.version });
   const query = useQuery(CompareVersions, { id: chart.id, ...range });
   const changes = query.data?.chart?.compare;
+  const oldest = chart.oldestReadableVersion;
   const options = Array.from(
-    { length: chart.version },
-    (_, index) => [`${index + 1}`, t.version(index + 1)] as const,
+    { length: chart.version - oldest + 1 },
+    (_, index) => [`${oldest + index}`, t.version(oldest + index)] as const,
   );
   return (
     <Dialog title={t.compareTitle} onClose={onClose}>

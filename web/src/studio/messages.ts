@@ -116,6 +116,8 @@ export const useT = defineMessages({
     restore: "Restore",
     compare: "Compare",
     compareTitle: "Compare versions",
+    closedVersions:
+      "Earlier versions need a dashboard that you cannot open: that of the chart's data, or one that the chart was on.",
     same: "These versions are the same.",
     notSet: "not set",
   },
@@ -232,6 +234,8 @@ export const useT = defineMessages({
     restore: "Obnovit",
     compare: "Porovnat",
     compareTitle: "Porovnání verzí",
+    closedVersions:
+      "Starší verze vyžadují nástěnku, ke které nemáte přístup: tu s daty grafu, nebo tu, na které graf dříve byl.",
     same: "Tyto verze jsou stejné.",
     notSet: "nenastaveno",
   },

@@ -31,6 +31,7 @@ graphql(`
   fragment StudioChart on Chart {
     id
     version
+    oldestReadableVersion
     viewerCanEdit
     viewerCanDelete
     dashboard {

@@ -111,6 +111,7 @@ graphql(`
       chartId
       chartName
       version
+      standing
       changes {
         ...ChatChange
       }
@@ -128,6 +129,7 @@ graphql(`
         summary
         chartId
         chartVersion
+        standing
         failureMessage
         changes {
           ...ChatChange

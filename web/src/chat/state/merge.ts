@@ -12,6 +12,9 @@ const isOpenRequest = (part: Part) =>
 export const isPendingAction = (part: Part) =>
   part.__typename === "ActionPart" && part.action.status === "PENDING";
 
+const isChange = (part: Part) =>
+  part.__typename === "ChartChangePart" || (part.__typename === "ActionPart" && !!part.action.standing);
+
 /** No event marks the step between RUNNING and WAITING: a live turn waits exactly while a request is open. */
 const withLiveParts = (reply: Message, parts: Part[]): Message => ({
   ...reply,
@@ -55,7 +58,9 @@ export function mergeMessage(held: Message | undefined, read: Message): Message 
   if (!isLive(held)) return held;
   if (held.redacted) return { ...held, turnStatus: read.turnStatus };
   const settled = (part: Part) =>
-    isOpenRequest(part) || isPendingAction(part) ? read.parts.find(({ key }) => key === part.key) : undefined;
+    isOpenRequest(part) || isPendingAction(part) || isChange(part)
+      ? read.parts.find(({ key }) => key === part.key)
+      : undefined;
   return withLiveParts(
     held,
     held.parts.map((part) => settled(part) ?? part),

@@ -97,6 +97,8 @@ export interface ThreadState {
   error?: unknown;
   conversation?: ConversationInFull;
   messages: Message[];
+  /** The ids of the messages that the last refresh read. What the others say of a chart may be out of date. */
+  refreshed?: ReadonlySet<string>;
   /** Set while older messages remain. */
   olderCursor?: string | null;
   /** After a jump far back: the messages that follow `position` and lie between these cursors are not loaded. */
@@ -244,7 +246,15 @@ export class Thread {
     const { older, newest } = mergeNewest(held.messages, page.nodes);
     const olderCursor = older.length ? held.olderCursor : cursorBefore(page);
     const gap = older.some(({ position }) => position === held.gap?.position) ? held.gap : undefined;
-    this.#set({ status: "ready", conversation, messages: [...older, ...newest], olderCursor, gap });
+    const refreshed = new Set(newest.map(({ id }) => id));
+    this.#set({
+      status: "ready",
+      conversation,
+      messages: [...older, ...newest],
+      refreshed,
+      olderCursor,
+      gap,
+    });
     const undecided = older.filter(({ parts }) => parts.some(isPendingAction));
     await Promise.all(undecided.map(({ id }) => this.reread(id)));
   }

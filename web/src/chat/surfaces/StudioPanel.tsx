@@ -18,7 +18,7 @@ import { NEW, useStudioSelection } from "./useStudioSelection";
 export interface StudioChatPanelProps {
   chartId: string;
   dashboardId: string;
-  /** The version on the screen: only the change that made it can be undone. */
+  /** The version on the screen. */
   chartVersion: number;
   onChartChanged(): void;
   open: boolean;
@@ -26,10 +26,14 @@ export interface StudioChatPanelProps {
 }
 
 /** The newest version that the transcript tells of, whether that came as an event or in a read. */
-function newestVersion({ messages }: ThreadState): number {
+function newestVersion({ messages }: ThreadState, chartId: string): number {
   const versions = messages
     .slice(-2)
-    .flatMap(({ parts }) => parts.map((part) => (part.__typename === "ChartChangePart" ? part.version : 0)));
+    .flatMap(({ parts }) =>
+      parts.map((part) =>
+        part.__typename === "ChartChangePart" && part.chartId === chartId ? part.version : 0,
+      ),
+    );
   return Math.max(0, ...versions);
 }
 
@@ -46,7 +50,7 @@ export default function StudioPanel(props: StudioChatPanelProps) {
   useJump(thread);
   const conversation = useConversationOf(thread);
   const missing = useStore(thread.store, ({ status }) => status === "missing");
-  const version = useStore(thread.store, newestVersion);
+  const version = useStore(thread.store, (state) => newestVersion(state, chartId));
   const busy = useBusy(thread);
   const [historyOpen, setHistoryOpen] = useState(false);
   const [chosenHere, setChosenHere] = useState(false);
@@ -56,6 +60,13 @@ export default function StudioPanel(props: StudioChatPanelProps) {
   const followChart = useEffectEvent(() => version > chartVersion && onChartChanged());
   useEffect(() => void followChart(), [version]);
   useSignal(chat.chartsChanged, onChartChanged);
+
+  // The cards say whether their changes still stand, which any new version can alter.
+  const cardsVersion = useRef(chartVersion);
+  useEffect(() => {
+    if (cardsVersion.current !== chartVersion) void thread.refresh();
+    cardsVersion.current = chartVersion;
+  }, [thread, chartVersion]);
 
   function reveal() {
     setHistoryOpen(false);
@@ -128,7 +139,6 @@ export default function StudioPanel(props: StudioChatPanelProps) {
       ) : selected ? (
         <ThreadView
           thread={thread}
-          chartVersion={chartVersion}
           autoFocus={chosenHere}
           wayOut={<Button onPress={() => show(NEW)}>{t.newConversation}</Button>}
         />

@@ -19,11 +19,11 @@ export function PartView({ part, messageId }: { part: Part; messageId: string })
     case "ToolPart":
       return <ToolResult tool={part} />;
     case "ChartChangePart":
-      return <ChartChangeCard change={part} />;
+      return <ChartChangeCard change={part} messageId={messageId} />;
     case "ChartPreviewPart":
       return <PreviewCard preview={part.preview} />;
     case "ActionPart":
-      return <ActionCard action={part.action} />;
+      return <ActionCard action={part.action} messageId={messageId} />;
     case "InputRequestPart":
       return part.request.plan === null ? (
         <QuestionsCard request={part.request} />

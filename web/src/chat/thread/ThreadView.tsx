@@ -24,7 +24,6 @@ const KEEPS_FOCUS = "input, textarea, [data-found], [role=tab]:focus-visible, [r
 
 interface Props {
   thread: Thread;
-  chartVersion?: number;
   autoFocus?: boolean;
   /** Offered beside Retry when the conversation cannot be opened. */
   wayOut?: ReactNode;
@@ -36,7 +35,7 @@ export function ThreadView(props: Props) {
   return <View key={props.thread.key} {...props} />;
 }
 
-function View({ thread, chartVersion, autoFocus, wayOut, onForked }: Props) {
+function View({ thread, autoFocus, wayOut, onForked }: Props) {
   const t = useT();
   const common = useCommon();
   const status = useStore(thread.store, (state) => state.status);
@@ -79,12 +78,11 @@ function View({ thread, chartVersion, autoFocus, wayOut, onForked }: Props) {
       readOnly,
       inStudio,
       staysOpen,
-      chartVersion,
       focusComposer,
       onForked,
       replacedVersions: JSON.parse(versions),
     }),
-    [thread, readOnly, inStudio, staysOpen, chartVersion, focusComposer, onForked, versions],
+    [thread, readOnly, inStudio, staysOpen, focusComposer, onForked, versions],
   );
 
   if (status === "missing" || status === "failed") {

@@ -11,7 +11,6 @@ export interface ThreadScope {
   inStudio: boolean;
   /** No control may switch to another conversation, as in the studio during a reply. */
   staysOpen: boolean;
-  chartVersion?: number;
   replacedVersions: ConversationInFull["replacedVersions"];
   /** Shows a fork that was just made, where that is not its usual destination. */
   onForked?(fork: Conversation): unknown;

@@ -1,6 +1,5 @@
 import { Button } from "@heroui/react";
 import { ArrowUpRight, Pencil, Plus, Trash2 } from "lucide-react";
-import { useState } from "react";
 import { useLocation } from "wouter";
 import { graphql, mutate, request } from "@/api";
 import { paths } from "@/app/paths";
@@ -39,16 +38,20 @@ const TONES: Partial<Record<ActionStatus, Tone>> = {
   FAILED: "danger",
 };
 
-export function ActionCard({ action }: { action: PartOf<"ActionPart">["action"] }) {
-  const { kind, status, chartId, chartVersion } = action;
+export function ActionCard({
+  action,
+  messageId,
+}: {
+  action: PartOf<"ActionPart">["action"];
+  messageId: string;
+}) {
+  const { kind, status, chartId, chartVersion, standing } = action;
   const t = useT();
   const chat = useChat();
   const [, navigate] = useLocation();
   const { thread, readOnly, inStudio, focusComposer } = useThreadScope();
   const { busy, error, run } = useAction();
   const open = status === "PENDING" && !readOnly;
-  const [undone, setUndone] = useState(false);
-  const madeVersion = kind === "UPDATE_CHART" && status === "APPLIED" && action.changes.length > 0;
 
   async function decide(approve: boolean) {
     await thread.change(mutate(Decide, { input: { actionId: action.id, approve } }));
@@ -70,7 +73,11 @@ export function ActionCard({ action }: { action: PartOf<"ActionPart">["action"] 
       title={t.actionKinds[kind]}
       open={open}
       aside={
-        undone ? <Badge>{t.undone}</Badge> : <Badge tone={TONES[status]}>{t.actionStatuses[status]}</Badge>
+        standing === "UNDONE" ? (
+          <Badge>{t.undone}</Badge>
+        ) : (
+          <Badge tone={TONES[status]}>{t.actionStatuses[status]}</Badge>
+        )
       }
     >
       <p className="wrap-anywhere">{action.summary}</p>
@@ -96,8 +103,8 @@ export function ActionCard({ action }: { action: PartOf<"ActionPart">["action"] 
           </Button>
         </Buttons>
       )}
-      {madeVersion && !undone && chartId && chartVersion && (
-        <Undo chartId={chartId} version={chartVersion + 1} onUndone={() => setUndone(true)} />
+      {standing && chartId && chartVersion && (
+        <Undo messageId={messageId} chartId={chartId} version={chartVersion + 1} standing={standing} />
       )}
       {status === "APPLIED" && kind !== "DELETE_CHART" && chartId && chartId !== thread.target.chartId && (
         <Buttons>

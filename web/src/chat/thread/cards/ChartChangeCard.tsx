@@ -1,21 +1,26 @@
 import { WandSparkles } from "lucide-react";
-import { useState } from "react";
 import { useT } from "../../messages";
 import type { PartOf } from "../../state/documents";
 import { Badge, Card, Changes } from "./Card";
 import { Undo } from "./Undo";
 
-export function ChartChangeCard({ change }: { change: PartOf<"ChartChangePart"> }) {
+export function ChartChangeCard({
+  change,
+  messageId,
+}: {
+  change: PartOf<"ChartChangePart">;
+  messageId: string;
+}) {
   const t = useT();
-  const [undone, setUndone] = useState(false);
+  const { chartId, version, standing } = change;
   return (
     <Card
       icon={WandSparkles}
       title={t.chartUpdated}
-      aside={<Badge>{undone ? t.undone : t.version(change.version)}</Badge>}
+      aside={<Badge>{standing === "UNDONE" ? t.undone : t.version(version)}</Badge>}
     >
       <Changes changes={change.changes} />
-      {!undone && <Undo chartId={change.chartId} version={change.version} onUndone={() => setUndone(true)} />}
+      {standing && <Undo messageId={messageId} chartId={chartId} version={version} standing={standing} />}
     </Card>
   );
 }

@@ -1,59 +1,68 @@
 import { Button } from "@heroui/react";
 import { Undo2 } from "lucide-react";
-import { graphql, mutate, useQuery } from "@/api";
+import { useRef } from "react";
+import { useStore } from "zustand";
+import { graphql, mutate } from "@/api";
+import type { ChangeStanding } from "@/gql/graphql";
+import { toastError } from "@/ui/browser";
 import { ErrorNote } from "@/ui/states";
 import { useAction } from "@/ui/useAction";
 import { useT } from "../../messages";
-import { useChat, useSignal } from "../../state/chat";
+import { useChat } from "../../state/chat";
+import { useNearView } from "../../useNearView";
 import { useThreadScope } from "../scope";
 import { Buttons } from "./Card";
 
-const ChartVersion = graphql(`
-  query ChatChartVersion($id: ID!) {
-    chart(id: $id) {
-      version
-    }
-  }
-`);
-
-const UndoChange = graphql(`
-  mutation ChatUndo($input: UndoChartChangeInput!) {
-    undoChartChange(input: $input) {
+const Revert = graphql(`
+  mutation ChatUndo($input: RevertChartChangeInput!) {
+    revertChartChange(input: $input) {
       __typename
       ...Failure
     }
   }
 `);
 
-/** Offered for as long as `version` is the chart's latest. */
-export function Undo({ chartId, version, onUndone }: { chartId: string; version: number; onUndone(): void }) {
+interface Props {
+  messageId: string;
+  chartId: string;
+  /** The version that the change made. */
+  version: number;
+  standing: ChangeStanding;
+}
+
+/** Takes back one change while it stands, or says why it cannot. */
+export function Undo({ messageId, chartId, version, standing }: Props) {
   const t = useT();
   const { chartsChanged } = useChat();
-  const { thread, readOnly, chartVersion, focusComposer } = useThreadScope();
+  const { thread, readOnly, focusComposer } = useThreadScope();
   const { busy, error, run } = useAction();
-  const onScreen = chartId === thread.target.chartId;
-  const { data, reload } = useQuery(ChartVersion, onScreen || readOnly ? null : { id: chartId });
-  useSignal(chartsChanged, reload);
-  const latest = onScreen ? chartVersion : data?.chart?.version;
+  const element = useRef<HTMLDivElement>(null);
+  const refreshed = useStore(thread.store, (state) => state.refreshed);
+  useNearView(
+    element,
+    () => !refreshed || refreshed.has(messageId) || thread.reread(messageId).catch(toastError),
+    refreshed,
+  );
 
   async function undo() {
-    const input = { chartId, expectedVersion: version };
-    await mutate(UndoChange, { input }).finally(() => chartsChanged.emit());
-    onUndone();
+    await thread.change(mutate(Revert, { input: { chartId, version } }).finally(() => chartsChanged.emit()));
     focusComposer();
   }
 
   return (
-    <>
-      <ErrorNote error={error} />
-      {!readOnly && latest === version && (
-        <Buttons>
-          <Button size="sm" variant="outline" aria-disabled={busy} onPress={() => run(undo)}>
-            <Undo2 />
-            {t.undo}
-          </Button>
-        </Buttons>
+    <div ref={element} className="flex flex-col gap-2.5 empty:-mt-2.5">
+      {standing === "OVERWRITTEN" && <p className="text-muted">{t.overwritten}</p>}
+      {standing === "STANDS" && !readOnly && (
+        <>
+          <ErrorNote error={error} />
+          <Buttons>
+            <Button size="sm" variant="outline" aria-disabled={busy} onPress={() => run(undo)}>
+              <Undo2 />
+              {t.undo}
+            </Button>
+          </Buttons>
+        </>
       )}
-    </>
+    </div>
   );
 }
