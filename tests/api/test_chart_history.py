@@ -10,7 +10,9 @@ from support.world import REVENUE_SPEC, SALARY_SPEC
 
 HISTORY = """oldestReadableVersion
   versions { nodes { version name spec { filters { values } } changes { before after } } pageInfo { hasNextPage } }"""
-COMPARE = "query($id: ID!, $a: Int!, $b: Int!) { chart(id: $id) { compare(fromVersion: $a, toVersion: $b) { before } } }"
+COMPARE = """query($id: ID!, $a: Int!, $b: Int!) {
+  chart(id: $id) { compare(fromVersion: $a, toVersion: $b) { before } }
+}"""
 
 
 async def hide_and_share(world, dataset, spec, column):

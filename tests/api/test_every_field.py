@@ -161,6 +161,7 @@ def cases(address):
         "updateChart": [{**chart, **dashboard, "name": "Mine"}],
         "restoreChartVersion": [{**chart, "version": 1}],
         "undoChartChange": [chart],
+        "revertChartChange": [{"chartId": "<chart>", "version": 2}],
         "updateTeam": [{**team, "name": "Mine", "timeZone": "UTC"}],
         "setAiSettings": [{**team, "enabled": False}],
         "setRetention": [{**team, "days": 1}],

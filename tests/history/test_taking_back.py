@@ -159,4 +159,4 @@ async def test_a_history_with_changes_taken_back_is_exported_and_imported(world)
     result = await world.editor.upload("importHistory", {"file": ("h.json", exported)}, teamId=world.team)
     assert result["__typename"] != "Failure", result
     (imported,) = await world.sql("select id from conversation where not archived")
-    assert await standings(world, imported["id"]) == ["STANDS", "STANDS"]
+    assert await standings(world, imported["id"]) == ["OVERWRITTEN", "STANDS"]

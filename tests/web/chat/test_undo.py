@@ -35,7 +35,6 @@ async def test_a_cards_undo_takes_back_its_own_change_and_survives_a_reload(worl
     await expect(cards(page).nth(1)).to_contain_text("A later change")
     await expect(button(log(page), "Undo")).to_have_count(0)
     await assert_accessible(page)
-    await page.screenshot(path="/tmp/undo-1.png")
 
 
 async def test_a_card_far_back_follows_the_chart(world, pages):
@@ -57,7 +56,6 @@ async def test_an_edited_request_replaces_its_change(world, pages):
     await expect(cards(page)).to_have_count(2)
     await expect(log(page)).to_contain_text("were taken back")
     assert await shown(world) == ("BAR", ["Coffee"])
-    await page.screenshot(path="/tmp/undo-2.png")
 
 
 async def test_the_versions_panel_offers_only_what_may_be_read(world, pages):
@@ -73,7 +71,6 @@ async def test_the_versions_panel_offers_only_what_may_be_read(world, pages):
     await expect(versions).to_contain_text("Earlier versions need")
     await expect(versions).not_to_contain_text("Moved")
     await assert_accessible(page)
-    await page.screenshot(path="/tmp/undo-3.png")
     await button(versions, "Compare").click()
     options = page.get_by_role("dialog", name="Compare versions").get_by_label("From").locator("option")
     await expect(options).to_have_text(["Version 3", "Version 4"])
