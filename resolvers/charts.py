@@ -14,6 +14,7 @@ from ..charts.store import spec_of
 from ..charts.vega_lite import vega_lite
 from ..db import charts, errors
 from ..db.charts import Chart
+from ..db.dependents import dependents_of
 from ..db.errors import invalid, not_found
 from ..db.ids import Kind, check_id
 from .context import Context
@@ -147,8 +148,10 @@ async def change_standing(context: Context, chart_id: str, version: int) -> Chan
 
 async def delete(context: Context, chart_id: str) -> Deleted:
     async with context.db.transaction() as tx:
-        await store.delete(tx, await store.lock(tx, context.viewer, check_id(chart_id, Kind.CHART, "id")))
-    return Deleted(chart_id)
+        chart = await store.lock(tx, context.viewer, check_id(chart_id, Kind.CHART, "id"))
+        dependents = await dependents_of(tx, context.viewer, chart.team_id, chart_id)
+        await store.delete(tx, chart)
+    return Deleted(chart_id, dependents)
 
 
 async def oldest_version(context: Context, chart: Chart) -> int:

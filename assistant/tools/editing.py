@@ -14,6 +14,7 @@ from ...charts.store import spec_of
 from ...db import requests
 from ...db.charts import Chart
 from ...db.database import Connection
+from ...db.dependents import dependents_of, sentences
 from ...db.errors import Failure, not_found
 from ...db.ids import Kind, check_id, new_id
 from ...db.requests import ActionKind
@@ -184,4 +185,8 @@ async def delete_chart(workspace: Workspace, which: OneChart) -> Change:
             await store.dataset_behind(workspace.db, workspace.viewer, chart), spec_of(chart), PREVIEW_ROWS
         )
     proposal = {"preview": freeze_preview(chart.name, chart.dataset_id, spec_of(chart), table)}
-    return _propose(workspace, ActionKind.DELETE_CHART, f'Delete the chart "{chart.name}".', chart, proposal)
+    dependents = await dependents_of(workspace.db, workspace.viewer, chart.team_id, chart.id)
+    # Only counts: the model is not to read the titles of other conversations.
+    effects = sentences(each._replace(names=[]) for each in dependents)
+    summary = " ".join([f'Delete the chart "{chart.name}".', *effects])
+    return _propose(workspace, ActionKind.DELETE_CHART, summary, chart, proposal)

@@ -107,11 +107,10 @@ async def find(workspace: Workspace, search: Search) -> Outcome:
     shown = matches[:MOST_FOUND]
     await workspace.reply.draw_on(map(dashboard_of, shown))
     found = [{**outline(each), "dashboard_id": dashboard_of(each)} for each in shown]
-    searched = "this chart's dashboard" if only_near else "everywhere"
-    return Outcome(
-        f"Found {len(shown)} dashboards, charts and datasets.",
-        {"searched": searched, "more": matches != shown, "found": found},
-    )
+    output: dict[str, Any] = {"more": matches != shown, "found": found}
+    if only_near:
+        output["note"] = "Other dashboards were not searched."
+    return Outcome(f"Found {len(shown)} dashboards, charts and datasets.", output)
 
 
 @tool(OneChart)

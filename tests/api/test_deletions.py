@@ -140,3 +140,17 @@ async def test_a_preview_needs_the_right_to_delete(world):
     ):
         assert await client.error_code(PREVIEW, id=id) == "FORBIDDEN"
     assert await world.owner.error_code(PREVIEW, id=world.team) == "INVALID_INPUT"
+
+
+async def test_a_chart_counts_its_versions_and_conversations_in_a_proposal_too(world):
+    await linked_chat(world.owner, world.chart, "Theirs")
+    conversation = await linked_chat(world.editor, world.chart, "Mine")
+    await world.editor.ask("as a line", conversationId=conversation)
+    proposed = await world.editor.ask("delete this chart", conversationId=conversation)
+    assert proposed["reply"]["parts"][1]["action"]["summary"] == (
+        'Delete the chart "Revenue". Deleted with it: 1 chart version. Left read-only: 2 conversations.'
+    )
+    assert await deleted(world.editor, "deleteChart", world.chart) == [
+        ("DELETED", "CHART_VERSION", 1, []),
+        ("READ_ONLY", "CONVERSATION", 2, ["Mine"]),
+    ]
