@@ -1,7 +1,8 @@
 """Reads a dataset's rows, wherever they are. Callers pass a dataset that a guarded statement gave them."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict
 from typing import Any, cast
 
@@ -31,6 +32,19 @@ def column_list(columns: Sequence[Column]) -> list[dict[str, Any]]:
     return [asdict(column) for column in columns]
 
 
+@contextmanager
+def _cause_for_editors_only(dataset: Dataset) -> Iterator[None]:
+    """A connection's failure may name its host, database, user and tables, or quote a row."""
+    try:
+        yield
+    except Failure:
+        if dataset.viewer_can_see and dataset.viewer_can_edit:
+            raise
+        raise data_unavailable(
+            "The data cannot be read from its database. Those who can edit its dataset see the cause."
+        ) from None
+
+
 class DataReader:
     def __init__(self, db: Database, secrets: SecretBox, allowed_hosts: Sequence[str]) -> None:
         self._db = db
@@ -40,17 +54,6 @@ class DataReader:
         self.slow_work = asyncio.Semaphore(max(1, db.size // 2))
 
     async def chart(self, dataset: Dataset, spec: ChartSpec, max_rows: int = query.MAX_ROWS) -> Table:
-        try:
-            return await self._chart(dataset, spec, max_rows)
-        except Failure:
-            if dataset.viewer_can_see or not dataset.connection_id:
-                raise
-            # The cause may name the connection's host, user and tables, or quote a row.
-            raise data_unavailable(
-                "The data cannot be read from its database. Those who can open its dataset see the cause."
-            ) from None
-
-    async def _chart(self, dataset: Dataset, spec: ChartSpec, max_rows: int) -> Table:
         fetch, source = await self._open(dataset)
         # Named here, and alone: whoever sees a chart need not be allowed to see its dataset's other columns.
         if missing := missing_columns(spec, source.columns):
@@ -76,15 +79,24 @@ class DataReader:
 
     async def _open(self, dataset: Dataset) -> tuple[Fetch, Source]:
         if dataset.connection_id:
-            address = await self.address(dataset.connection_id)
-            source = await self.remote.relation(address, dataset.schema_name, dataset.relation)
-            if (present := column_list(source.columns)) != dataset.column_list:
-                await datasets.SET_COLUMNS.run(self._db, id=dataset.id, column_list=present)
-            return self.remote.fetch(address), source
+            return await self._open_remote(dataset, dataset.connection_id)
         place = (dataset.schema_name, dataset.relation, columns_of(dataset))
         if dataset.kind == DatasetKind.INVOICES:
             return self._fetch, Source(*place, order_key="id", scope=("dashboard_id", dataset.dashboard_id))
         return self._fetch, Source(*place, order_key=ROW_NUMBER)
+
+    async def _open_remote(self, dataset: Dataset, connection_id: str) -> tuple[Fetch, Source]:
+        with _cause_for_editors_only(dataset):
+            address = await self.address(connection_id)
+            source = await self.remote.relation(address, dataset.schema_name, dataset.relation)
+        if (present := column_list(source.columns)) != dataset.column_list:
+            await datasets.SET_COLUMNS.run(self._db, id=dataset.id, column_list=present)
+
+        async def fetch(sql: str, values: Sequence[Any]) -> Sequence[Sequence[Any]]:
+            with _cause_for_editors_only(dataset):
+                return await self.remote.fetch(address)(sql, values)
+
+        return fetch, source
 
     async def _fetch(self, sql: str, values: Sequence[Any]) -> Sequence[Sequence[Any]]:
         try:

@@ -45,7 +45,6 @@ class Connection(NamedTuple):
     database: str
     username: str
     ssl_mode: str
-    viewer_can_edit: bool
     viewer_can_administer: bool
 
 
@@ -85,11 +84,10 @@ RENAME = Trusted(update(dataset).where(dataset.c.id == param("id")).values(param
 DELETE = Trusted(delete(dataset).where(dataset.c.id == param("id")))
 CHART_COUNT = Trusted(select(func.count()).where(chart.c.dataset_id == param("id")))
 
+# A connection is little but its address, which viewers may not know.
 _connections = select(
-    *connection.c[Connection._fields[:-2]],
-    edits.label("viewer_can_edit"),
-    administers.label("viewer_can_administer"),
-).where(opens(connection))
+    *connection.c[Connection._fields[:-1]], administers.label("viewer_can_administer")
+).where(opens(connection), edits)
 CONNECTIONS_BY_ID = Guarded(_connections.where(among(connection.c.id)), Connection)
 CONNECTIONS_BY_DASHBOARD = Guarded(
     _connections.where(among(connection.c.dashboard_id)).order_by(connection.c.id), Connection

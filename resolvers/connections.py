@@ -10,7 +10,7 @@ from ..charts.store import editable_dashboard, visible_dataset
 from ..db import datasets
 from ..db.database import Queryable
 from ..db.datasets import Connection, Dataset, DatasetKind
-from ..db.errors import forbidden, invalid, not_found
+from ..db.errors import invalid, not_found
 from ..db.ids import Kind, check_id, new_id
 from ..db.statements import Viewer
 from ..db.text import LONGEST_NAME, check_name, check_text
@@ -93,8 +93,6 @@ async def delete(context: Context, connection_id: str) -> Deleted:
 
 
 async def relations(context: Context, connection: Connection) -> list[Source]:
-    if not connection.viewer_can_edit:
-        raise forbidden("Only those who may edit the dashboard can list a connection's tables.")
     data = context.services.data
     return await data.remote.relations(await data.address(connection.id))
 

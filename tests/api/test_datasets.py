@@ -5,6 +5,7 @@ from pathlib import Path
 from chartside.db import housekeeping
 from support.databases import execute
 from support.instances import run_command
+from support.trust import calling, told
 
 SAMPLES = Path(__file__).parents[1] / "tables" / "samples"
 DATASET = "id name rowCount preview(first: 100) { columns { name type } rows }"
@@ -120,8 +121,52 @@ async def test_a_connected_table_is_charted_in_place(open_world, remote_database
             ({"connection_hosts": []}, "host"),
             ({"secret_key": "k" * 32}, "CHARTSIDE_SECRET_KEY"),
         ):
-            elsewhere = world.viewer.at(await world.another_instance(**settings))
+            elsewhere = world.editor.at(await world.another_instance(**settings))
             assert words in (await elsewhere.chart(chart["id"]))["dataFailure"]["message"]
+
+
+async def test_a_viewer_learns_nothing_of_a_connections_address(
+    open_world, remote_database, provider, model_settings
+):
+    address = remote_database.input
+    async with open_world(connection_hosts=[f"127.0.0.1:{remote_database.port}"]) as world:
+        made = await world.admin.do("createConnection", dashboardId=world.dashboard, name="Shop", **address)
+        dataset = await world.editor.do(
+            "addConnectionDataset", connectionId=made["id"], schema="public", relation="sales"
+        )
+        spec = {"type": "KPI", "measures": [{"column": "amount", "aggregate": "SUM"}]}
+        chart = await world.editor.do(
+            "createChart", dashboardId=world.dashboard, datasetId=dataset["id"], name="Live", spec=spec
+        )
+        fields = "{ host database user }"
+        closed = await world.another_instance(connection_hosts=[], **model_settings)
+        await execute(remote_database.url, "drop table sales")
+
+        async def answers(client):
+            """Each way to the address. One server finds no table, and the other may not reach the host."""
+            yield await client.node(made["id"], "Connection", "host database user")
+            yield await client.node(world.dashboard, "Dashboard", f"connections {fields}")
+            yield await client.node(dataset["id"], "Dataset", f"connection {fields}")
+            yield await client.ask("total amount", teamId=world.team, context=[dataset["id"]])
+            for each in (client, client.at(closed)):
+                yield await each.chart(chart["id"])
+                yield await each.raw(
+                    f'{{ node(id: "{dataset["id"]}") {{ ... on Dataset {{ preview {{ rows }} }} }} }}'
+                )
+                yield (await each.get(f"/files/charts/{chart['id']}.csv"))[1]
+            for call in (
+                ("read_chart", {"chart_id": chart["id"]}),
+                ("read_dataset", {"dataset_id": dataset["id"]}),
+            ):
+                await calling(provider, client.at(closed), call, teamId=world.team)
+                yield told(provider)
+
+        for client, may_know in ((world.editor, True), (world.viewer, False)):
+            tells = [
+                any(address[name] in str(answer) for name in ("host", "database", "user"))
+                async for answer in answers(client)
+            ]
+            assert tells == [may_know] * 12
 
 
 async def test_no_host_is_allowed_by_default(world, remote_database):

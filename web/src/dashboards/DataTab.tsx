@@ -65,38 +65,40 @@ export function DataTab({ dashboard, onUpload }: { dashboard: DashboardDataFragm
           </Rows>
         )}
       </Section>
-      <Section
-        title={t.connections}
-        hint={t.connectionsHint}
-        flush
-        action={
-          viewerCanAdminister && (
-            <Link
-              href={`${paths.newConnection}?dashboardId=${id}`}
-              className={buttonVariants({ variant: "outline" })}
-            >
-              <Plug />
-              {t.connect}
-            </Link>
-          )
-        }
-      >
-        {connections.length === 0 ? (
-          <p className="px-5 py-4 text-sm text-muted">{t.noConnections}</p>
-        ) : (
-          <Rows>
-            {connections.map((each) => (
-              <Row
-                key={each.id}
-                icon={Database}
-                title={each.name}
-                detail={`${each.host} · ${each.database}`}
-                href={paths.connection(each.id)}
-              />
-            ))}
-          </Rows>
-        )}
-      </Section>
+      {viewerCanEdit && (
+        <Section
+          title={t.connections}
+          hint={t.connectionsHint}
+          flush
+          action={
+            viewerCanAdminister && (
+              <Link
+                href={`${paths.newConnection}?dashboardId=${id}`}
+                className={buttonVariants({ variant: "outline" })}
+              >
+                <Plug />
+                {t.connect}
+              </Link>
+            )
+          }
+        >
+          {connections.length === 0 ? (
+            <p className="px-5 py-4 text-sm text-muted">{t.noConnections}</p>
+          ) : (
+            <Rows>
+              {connections.map((each) => (
+                <Row
+                  key={each.id}
+                  icon={Database}
+                  title={each.name}
+                  detail={`${each.host} · ${each.database}`}
+                  href={paths.connection(each.id)}
+                />
+              ))}
+            </Rows>
+          )}
+        </Section>
+      )}
     </>
   );
 }
