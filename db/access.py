@@ -1,13 +1,14 @@
 """Who may see and edit what, written once.
 
-`viewer_in` brings the viewer's `member` row into a statement; the other rules read that row. The `require_` functions
-turn what such a statement found into a refusal.
+`viewer_in` brings the viewer's `member` row into a statement; the other rules read that row, and take the role from
+`viewer_role`, which knows the token's claim. The `require_` functions turn what such a statement found into a refusal.
 """
 
 from enum import StrEnum
 from typing import Any, Protocol, TypeVar
 
-from sqlalchemy import ColumnElement, FromClause, and_, any_, exists, func, or_, select
+from sqlalchemy import ColumnElement, FromClause, Text, and_, any_, exists, func, or_, select
+from sqlalchemy.dialects.postgresql import array
 
 from .errors import forbidden, not_found
 from .statements import param
@@ -35,21 +36,95 @@ def signed_in(token_id: Expression = VIEWER_TOKEN_ID) -> Condition:
     return exists().where(held.c.id == token_id).correlate_except(held)
 
 
+def _claim(token_id: Expression) -> Expression:
+    """The token's roles by team id, or null if it has no such claim. It is read once, not for each row."""
+    held = token.alias()
+    return select(held.c.roles).where(held.c.id == token_id).correlate_except(held).scalar_subquery()
+
+
+def has_claim(token_id: Expression = VIEWER_TOKEN_ID) -> Condition:
+    return _claim(token_id).is_not(None)
+
+
+def role_in(roles: Expression, team_id: Expression) -> Expression:
+    return roles.op("->>", return_type=Text)(team_id)
+
+
+def viewer_role(token_id: Expression = VIEWER_TOKEN_ID) -> Expression:
+    """The role in the token's own claim or, without a claim, the one given in Chartside. Null means no access."""
+    team_id = func.coalesce(
+        member.c.team_id, ""
+    )  # an outer join may find no member, and a key cannot be null
+    given = func.jsonb_build_object(team_id, member.c.role)
+    return role_in(func.coalesce(_claim(token_id), given), team_id)
+
+
 def viewer_in(
     team_id: Expression, user_id: Expression = VIEWER_ID, token_id: Expression = VIEWER_TOKEN_ID
 ) -> Condition:
-    return and_(member.c.team_id == team_id, member.c.user_id == user_id, signed_in(token_id))
+    return and_(
+        member.c.team_id == team_id,
+        member.c.user_id == user_id,
+        signed_in(token_id),
+        viewer_role(token_id).is_not(None),
+    )
 
 
-administers = member.c.role.in_([Role.OWNER.value, Role.ADMIN.value])
-edits = member.c.role != Role.VIEWER.value
+def within_claim(team_id: Expression) -> Condition:
+    """Like `viewer_in`, but still true after the viewer has left the team."""
+    own = member.alias()
+    only_claimed = exists().where(own.c.user_id == VIEWER_ID, own.c.team_id == team_id, own.c.role.is_(None))
+    named = func.jsonb_exists(_claim(VIEWER_TOKEN_ID), team_id)
+    return and_(signed_in(), func.coalesce(named, ~only_claimed.correlate_except(own)))
 
 
-def sees(dashboard_id: Expression, user_id: Expression = VIEWER_ID) -> Condition:
-    """For a dashboard of the member's team."""
+_HIGHEST_FIRST = array([role.value for role in Role])
+
+
+def _rank(role: Expression) -> Expression:
+    return func.array_position(_HIGHEST_FIRST, role)
+
+
+def lower_role(one: Expression, other: Expression) -> Expression:
+    return _HIGHEST_FIRST[func.greatest(_rank(one), _rank(other))]
+
+
+def highest_role(members: FromClause = member) -> Expression:
+    """The most that any of a member's credentials may do. It describes the person, and admits no request."""
+    held = token.alias()
+    unexpired = (
+        select(func.min(_rank(role_in(held.c.roles, members.c.team_id))))
+        .where(held.c.user_id == members.c.user_id, held.c.expires_at > func.now())
+        .correlate_except(held)
+        .scalar_subquery()
+    )
+    return _HIGHEST_FIRST[func.least(_rank(members.c.role), _rank(members.c.claimed_role), unexpired)]
+
+
+def is_admin(role: Expression) -> Condition:
+    return role.in_([Role.OWNER.value, Role.ADMIN.value])
+
+
+def _is_editor(role: Expression) -> Condition:
+    return role != Role.VIEWER.value
+
+
+administers = is_admin(viewer_role())
+edits = _is_editor(viewer_role())
+
+
+def granted(dashboard_id: Expression, user_id: Expression) -> Condition:
     grant = dashboard_grant.alias()
-    granted = select(grant.c.dashboard_id).where(grant.c.user_id == user_id).correlate_except(grant)
-    return or_(administers, dashboard_id.in_(granted))
+    return dashboard_id.in_(
+        select(grant.c.dashboard_id).where(grant.c.user_id == user_id).correlate_except(grant)
+    )
+
+
+def sees(
+    dashboard_id: Expression, user_id: Expression = VIEWER_ID, token_id: Expression = VIEWER_TOKEN_ID
+) -> Condition:
+    """For a dashboard of the member's team."""
+    return or_(is_admin(viewer_role(token_id)), granted(dashboard_id, user_id))
 
 
 def opens(table: FromClause) -> Condition:
@@ -57,15 +132,20 @@ def opens(table: FromClause) -> Condition:
     return and_(viewer_in(table.c.team_id), sees(table.c.dashboard_id))
 
 
-def edits_seen_chart(user_id: Expression = VIEWER_ID) -> Condition:
+def edits_seen_chart(user_id: Expression = VIEWER_ID, token_id: Expression = VIEWER_TOKEN_ID) -> Condition:
     """A spec can reach any column, so editing also needs the dataset's dashboard."""
     same_dashboard = chart.c.data_dashboard_id == chart.c.dashboard_id
-    return and_(edits, or_(same_dashboard, sees(chart.c.data_dashboard_id, user_id)))
+    return and_(
+        _is_editor(viewer_role(token_id)),
+        or_(same_dashboard, sees(chart.c.data_dashboard_id, user_id, token_id)),
+    )
 
 
-def linked_chart(user_id: Expression = VIEWER_ID, rows: FromClause = conversation) -> Condition:
+def linked_chart(
+    user_id: Expression = VIEWER_ID, token_id: Expression = VIEWER_TOKEN_ID, rows: FromClause = conversation
+) -> Condition:
     """Joins a conversation to its chart while the viewer can see that."""
-    return and_(chart.c.id == rows.c.studio_chart_id, sees(chart.c.dashboard_id, user_id))
+    return and_(chart.c.id == rows.c.studio_chart_id, sees(chart.c.dashboard_id, user_id, token_id))
 
 
 def owned_in(
@@ -80,20 +160,25 @@ def owned(user_id: Expression = VIEWER_ID, token_id: Expression = VIEWER_TOKEN_I
     return and_(conversation.c.user_id == user_id, owned_in(conversation.c.team_id, user_id, token_id))
 
 
-def redacted(user_id: Expression = VIEWER_ID, rows: FromClause = conversation) -> Condition:
+def redacted(
+    user_id: Expression = VIEWER_ID, token_id: Expression = VIEWER_TOKEN_ID, rows: FromClause = conversation
+) -> Condition:
     """Whether a message of an owned conversation drew on a dashboard that is closed to its author.
 
-    A deleted dashboard stays as open or closed as it was when it was deleted.
+    A deleted dashboard stays as open or closed as it was when it was deleted. What its author could open only as
+    an admin stays closed to a token that claims less.
     """
     source, reader = dashboard.alias(), deleted_dashboard_reader.alias()
     open_sources = (
         select(source.c.id)
-        .where(source.c.id == any_(rows.c.sources), sees(source.c.id, user_id))
+        .where(source.c.id == any_(rows.c.sources), sees(source.c.id, user_id, token_id))
         .correlate_except(source)
     )
+    claimed_role = role_in(_claim(token_id), reader.c.team_id)
     kept_sources = (
         select(reader.c.dashboard_id)
         .where(reader.c.dashboard_id == any_(rows.c.sources), reader.c.user_id == user_id)
+        .where(or_(reader.c.granted, is_admin(func.coalesce(claimed_role, Role.ADMIN.value))))
         .correlate_except(reader)
     )
     readable = func.array(open_sources.union_all(kept_sources).scalar_subquery())

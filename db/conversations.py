@@ -141,7 +141,7 @@ WHY_ABSENT = Guarded(
         signed_in().label("signed_in"),
         func.array(
             select(member.c.team_id)
-            .where(member.c.user_id == VIEWER_ID, ~member.c.ai_allowed)
+            .where(viewer_in(member.c.team_id), ~member.c.ai_allowed)
             .scalar_subquery()
         ).label("teams_without_ai"),
     )

@@ -3,12 +3,12 @@
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from sqlalchemy import LargeBinary, case, delete, func, or_, select, update
+from sqlalchemy import LargeBinary, and_, case, delete, func, select, update
 from sqlalchemy.dialects.postgresql import insert
 
-from .access import VIEWER_ID, administers, signed_in, viewer_in
+from .access import VIEWER_ID, VIEWER_TOKEN_ID, administers, has_claim, highest_role, signed_in, viewer_in
 from .database import Queryable
-from .errors import not_found
+from .errors import forbidden, not_found
 from .people import check_email
 from .statements import Guarded, Trusted, among, param, params
 from .tables.people import account, member, one_time_link, sign_in_attempt, team, token
@@ -23,6 +23,7 @@ class Account(NamedTuple):
     password_hash: str | None
     external_id: str | None
     demo: bool
+    email_confirmed: bool
 
 
 class Invitation(NamedTuple):
@@ -49,6 +50,14 @@ class ApiToken(NamedTuple):
     expires_at: datetime | None
 
 
+class OwnToken(NamedTuple):
+    id: str
+    kind: str
+    expires_at: datetime | None
+    parent_id: str | None
+    has_claim: bool
+
+
 _accounts = select(*account.c[Account._fields])
 ACCOUNT_BY_EMAIL = Trusted(_accounts.where(account.c.email == param("email")), Account)
 ACCOUNT_BY_EXTERNAL_ID = Trusted(_accounts.where(account.c.external_id == param("external_id")), Account)
@@ -59,44 +68,44 @@ SET_PASSWORD = Trusted(update(account).where(account.c.id == param("id")).values
 CLAIM_ACCOUNT = Trusted(
     update(account)
     .where(
-        account.c.id == param("id"),
+        account.c.email == param("email"),
         account.c.password_hash.is_(None),
+        account.c.external_id.is_(None),
         ~account.c.demo,
-        or_(account.c.external_id.is_(None), account.c.external_id == param("external_id")),
     )
-    .values(external_id=param("external_id"))
-    .returning(account.c.id)
+    .values(params("external_id"))
 )
 CREATE_ACCOUNT = Trusted(
     insert(account)
-    .values(params("id", "email", "password_hash"))
+    .values(params("id", "email", "password_hash", "external_id"))
     .on_conflict_do_nothing()
     .returning(account.c.id)
 )
+CONFIRM_EMAIL = Trusted(update(account).where(account.c.id == param("id")).values(email_confirmed=True))
 MEMBERSHIPS = Trusted(
-    select(member.c.team_id, team.c.name, member.c.role)
+    select(member.c.team_id, team.c.name, highest_role().label("role"))
     .join_from(member, team)
     .where(member.c.user_id == param("user_id"))
 )
 
-API_TOKENS = Guarded(
-    select(*token.c[ApiToken._fields])
-    .where(token.c.user_id == VIEWER_ID, token.c.kind == TokenKind.API.value, signed_in())
-    .order_by(token.c.id),
-    ApiToken,
+_own_token = select(*token.c[OwnToken._fields[:-1]], has_claim().label("has_claim")).where(
+    token.c.id == VIEWER_TOKEN_ID, token.c.user_id == VIEWER_ID
 )
+OWN_TOKEN = Guarded(_own_token, OwnToken)
+HOLD_TOKEN = Trusted(
+    select(token.c.id).where(token.c.id == param("id")).with_for_update(read=True, key_share=True)
+)
+# API tokens belong to the whole account, so they are beyond a token that is limited to some teams.
+_api_token = and_(
+    token.c.user_id == VIEWER_ID, token.c.kind == TokenKind.API.value, signed_in(), ~has_claim()
+)
+API_TOKENS = Guarded(select(*token.c[ApiToken._fields]).where(_api_token).order_by(token.c.id), ApiToken)
 _session = token.c.kind == TokenKind.SESSION.value
 END_SESSION = Trusted(delete(token).where(token.c.id == param("id"), _session))
 END_OTHER_SESSIONS = Trusted(
     delete(token).where(token.c.user_id == param("user_id"), token.c.id != param("id"), _session)
 )
-REVOKE_API_TOKEN = Trusted(
-    delete(token)
-    .where(
-        token.c.id == param("id"), token.c.user_id == param("user_id"), token.c.kind == TokenKind.API.value
-    )
-    .returning(token.c.id)
-)
+REVOKE_API_TOKEN = Guarded(delete(token).where(token.c.id == param("id"), _api_token).returning(token.c.id))
 REVOKE_ALL = Trusted(delete(token).where(token.c.user_id == param("user_id")))
 
 _unexpired = one_time_link.c.expires_at > func.now()
@@ -113,7 +122,7 @@ LINK = Trusted(
     select(
         *one_time_link.c["id", "email", "team_id", "role"],
         team.c.name.label("team_name"),
-        member.c.role.label("inviter_role"),
+        highest_role().label("inviter_role"),
     )
     .outerjoin_from(one_time_link, team)
     .outerjoin(
@@ -159,3 +168,22 @@ async def existing_account(db: Queryable, email: str) -> Account:
     if found := await ACCOUNT_BY_EMAIL.first(db, email=check_email(email)):
         return found
     raise not_found("user")
+
+
+async def unconfirmed_warning(db: Queryable, found: Account) -> str | None:
+    """Anyone who may invite can make an account under any address, so the address alone proves nothing."""
+    if found.email_confirmed or found.demo:
+        return None
+    origin = "a JWT with no verified email" if found.external_id else "an invitation"
+    teams = ", ".join(sorted(name for _, name, _ in await MEMBERSHIPS.all(db, user_id=found.id))) or "none"
+    return (
+        f"The account {found.email} may have been made by {origin}, and nobody has confirmed that it belongs "
+        f"to the owner of that address. Its teams: {teams}. If it does, run `chartside user confirm`; "
+        "if not, `chartside user erase`."
+    )
+
+
+async def require_confirmed(db: Queryable, email: str) -> None:
+    """Before the operator gives something to whichever account has this address."""
+    if warning := await unconfirmed_warning(db, await existing_account(db, email)):
+        raise forbidden(warning)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from sqlalchemy import delete, func, select, update
 from sqlalchemy.dialects.postgresql import insert
 
-from .access import administers, edits, opens, sees, viewer_in
+from .access import administers, edits, granted, highest_role, is_admin, opens, sees, viewer_in
 from .statements import Guarded, Trusted, among, param, params
 from .tables.dashboards import (
     chart,
@@ -48,15 +48,16 @@ LOCK = Guarded(_visible.where(dashboard.c.id == param("id")).with_for_update(of=
 INSERT = Trusted(insert(dashboard).values(params("id", "team_id", "name")))
 RENAME = Trusted(update(dashboard).where(dashboard.c.id == param("id")).values(params("name")))
 DELETE = Trusted(delete(dashboard).where(dashboard.c.id == param("id")))
+_granted = granted(param("id"), member.c.user_id)
 _readers = (
-    select(member.c.user_id, param("id"), member.c.team_id)
+    select(member.c.user_id, param("id"), member.c.team_id, _granted)
     .join_from(member, account)
-    .where(member.c.team_id == param("team_id"), sees(param("id"), member.c.user_id))
+    .where(member.c.team_id == param("team_id"), is_admin(highest_role()) | _granted)
     .with_for_update(of=account, read=True, key_share=True)  # leaves out an account that is being erased
 )
 RECORD_DELETION = Trusted(
     insert(deleted_dashboard_reader)
-    .from_select(["user_id", "dashboard_id", "team_id"], _readers)
+    .from_select(["user_id", "dashboard_id", "team_id", "granted"], _readers)
     .add_cte(insert(deleted_dashboard).values(id=param("id"), team_id=param("team_id")).cte("deleted"))
 )
 """Run it before DELETE, which takes the grants away."""

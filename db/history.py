@@ -22,7 +22,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects.postgresql import insert
 
-from .access import VIEWER_ID, administers, owned, signed_in, viewer_in
+from .access import VIEWER_ID, administers, owned, viewer_in, within_claim
 from .messages import MessageRole, Rating
 from .requests import ActionStatus
 from .statements import Guarded, Trusted, among, param, params
@@ -247,8 +247,16 @@ RETAINING_TEAMS = Trusted(select(team.c.id, team.c.retention_days).where(team.c.
 _still_set = exists().where(team.c.id == param("team_id"), team.c.retention_days == param("days", Integer))
 ERASE_OLDER = Trusted(_erase_some(_of_team, _too_old, _still_set))
 # Needs no membership or AI permission: a person may erase what they can no longer read.
-_own = (conversation.c.user_id == VIEWER_ID, signed_in(), or_(param("team_id").is_(null()), _of_team))
+_own = (
+    conversation.c.user_id == VIEWER_ID,
+    within_claim(conversation.c.team_id),
+    or_(param("team_id").is_(null()), _of_team),
+)
 ERASE_OWN = [Guarded(_erase_some(*_own, wait=wait)) for wait in (False, True)]
-FORGET_KEYS = Trusted(delete(idempotency_key).where(idempotency_key.c.user_id == param("user_id")))
+# A key does not say which team it was for, so all stay while a conversation does.
+_any_left = exists().where(conversation.c.user_id == param("user_id"))
+FORGET_KEYS = Trusted(
+    delete(idempotency_key).where(idempotency_key.c.user_id == param("user_id"), ~_any_left)
+)
 FORGET_LINKS = Trusted(delete(one_time_link).where(one_time_link.c.email == param("email")))
 DELETE_ACCOUNT = Trusted(delete(account).where(account.c.id == param("user_id")))

@@ -1,18 +1,30 @@
 """Statements about users, teams and their members."""
 
 import re
+from collections.abc import Mapping
 from decimal import Decimal
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from sqlalchemy import column, delete, func, select, table, update
+from sqlalchemy import CTE, ColumnElement, case, column, delete, func, null, select, table, update
 from sqlalchemy.dialects.postgresql import insert
 
-from .access import VIEWER_ID, Role, administers, edits, signed_in, viewer_in
+from .access import (
+    VIEWER_ID,
+    Role,
+    administers,
+    edits,
+    highest_role,
+    lower_role,
+    role_in,
+    signed_in,
+    viewer_in,
+    viewer_role,
+)
 from .database import Connection, Queryable
 from .errors import forbidden, invalid
 from .ids import Kind, new_id
 from .statements import Guarded, Trusted, among, param, params
-from .tables.people import account, member, team
+from .tables.people import account, member, team, token
 from .text import check_name
 
 
@@ -39,6 +51,7 @@ class Member(NamedTuple):
     team_id: str
     user_id: str
     email: str
+    email_confirmed: bool
     role: str
     ai_allowed: bool
 
@@ -52,7 +65,7 @@ VIEWER = Guarded(
 
 _teams = select(
     *team.c["id", "name", "time_zone", "ai_enabled", "monthly_budget_usd", "retention_days"],
-    member.c.role.label("viewer_role"),
+    viewer_role().label("viewer_role"),
     member.c.ai_allowed.label("viewer_ai_allowed"),
     edits.label("viewer_can_edit"),
     administers.label("viewer_can_administer"),
@@ -74,18 +87,45 @@ KNOWN_ZONE = Trusted(select(_zones).where(_zones.c.name == param("name")))
 
 _listed = member.alias("listed")
 MEMBERS = Guarded(
-    select(_listed.c.team_id, _listed.c.user_id, account.c.email, _listed.c.role, _listed.c.ai_allowed)
+    select(
+        _listed.c.team_id,
+        _listed.c.user_id,
+        account.c.email,
+        account.c.email_confirmed,
+        highest_role(_listed).label("role"),
+        _listed.c.ai_allowed,
+    )
     .where(among(_listed.c.team_id), account.c.id == _listed.c.user_id, viewer_in(_listed.c.team_id))
     .order_by(account.c.email),
     Member,
 )
 _one_member = (member.c.team_id == param("team_id"), member.c.user_id == param("user_id"))
-SAVE_MEMBER = Trusted(update(member).where(*_one_member).values(params("role", "ai_allowed")))
-REMOVE_MEMBER = Trusted(delete(member).where(*_one_member))
+SET_AI_ALLOWED = Trusted(update(member).where(*_one_member).values(params("ai_allowed")))
+_token_role = role_in(token.c.roles, param("team_id"))
+
+
+def _limit_tokens(role: ColumnElement[Any]) -> CTE:
+    """Changes the member's role in the JWTs already seen, so that an admin's decision holds at once."""
+    return (
+        update(token)
+        .where(token.c.user_id == param("user_id"), _token_role.is_not(None))
+        .values(roles=token.c.roles.concat(func.jsonb_build_object(param("team_id"), role)))
+        .cte("limited")
+    )
+
+
+REMOVE_MEMBER = Trusted(delete(member).where(*_one_member).add_cte(_limit_tokens(null())))
+# A null stays null: a member whom only JWTs have named gains no role that other credentials could use.
+SET_ROLE = Trusted(
+    update(member)
+    .where(*_one_member)
+    .values({each: case((each.is_not(None), param("new_role"))) for each in member.c["role", "claimed_role"]})
+    .add_cte(_limit_tokens(lower_role(_token_role, param("new_role"))))
+)
 
 _ENSURE_ACCOUNT = Trusted(
     insert(account)
-    .values(params("id", "email", "demo"))
+    .values(**params("id", "email", "demo"), email_confirmed=True)
     .on_conflict_do_update(index_elements=["email"], set_={"email": account.c.email})
     .returning(account.c.id)
 )
@@ -97,15 +137,33 @@ _ENSURE_TEAM = Trusted(
     .returning(team.c.id)
 )
 TEAM_NAMED = Trusted(select(team.c.id).where(team.c.name == param("name")))
-ADD_MEMBER = Trusted(insert(member).values(params("user_id", "team_id", "role")).on_conflict_do_nothing())
-SET_ROLE = Trusted(update(member).where(*_one_member).values(params("role")))
+_new_member = insert(member).values(params("user_id", "team_id", "role"))
+ADD_MEMBER = Trusted(
+    _new_member.on_conflict_do_update(
+        index_elements=["user_id", "team_id"],
+        set_={"role": _new_member.excluded.role},
+        where=member.c.role.is_(None),
+    )
+)
+_claimed_member = insert(member).values(params("user_id", "team_id", "claimed_role"))
+_CLAIM_MEMBER = Trusted(
+    _claimed_member.on_conflict_do_update(
+        index_elements=["user_id", "team_id"], set_={"claimed_role": _claimed_member.excluded.claimed_role}
+    )
+)
+_CLAIMED = Trusted(
+    select(team.c.name, member.c.claimed_role, team.c.id)
+    .join_from(member, team)
+    .where(member.c.user_id == param("user_id"))
+)
+_ROLE = Trusted(select(highest_role()).select_from(member).where(*_one_member))
 ALL_MEMBERS = Trusted(
-    select(account.c.id, account.c.email)
+    select(account.c.id, account.c.email, account.c.email_confirmed)
     .join_from(member, account)
     .where(member.c.team_id == param("team_id"))
 )
 OWNER_COUNT = Trusted(
-    select(func.count()).where(member.c.team_id == param("team_id"), member.c.role == Role.OWNER.value)
+    select(func.count()).where(member.c.team_id == param("team_id"), highest_role() == Role.OWNER.value)
 )
 
 
@@ -117,6 +175,7 @@ def check_email(value: str, field: str = "email") -> str:
 
 
 async def ensure_account(db: Queryable, email: str, *, demo: bool = False) -> str:
+    """For an address that the operator or a host vouches for. An account that exists is left as it is."""
     return str((await _ENSURE_ACCOUNT.one(db, id=new_id(Kind.USER), email=check_email(email), demo=demo))[0])
 
 
@@ -134,10 +193,24 @@ async def require_an_owner(tx: Connection, team_id: str) -> None:
 async def enrol(tx: Connection, user_id: str, team_id: str, role: Role | None) -> None:
     """With the team locked. Given no role, a member keeps theirs, and a team with no owner gets one."""
     has_owner = (await OWNER_COUNT.one(tx, team_id=team_id))[0]
-    await ADD_MEMBER.run(
-        tx, user_id=user_id, team_id=team_id, role=role or (Role.EDITOR if has_owner else Role.OWNER)
-    )
+    who = {"user_id": user_id, "team_id": team_id}
+    present = await _ROLE.first(tx, **who)
+    default = present[0] if present else Role.EDITOR if has_owner else Role.OWNER
+    await ADD_MEMBER.run(tx, **who, role=role or default)
     if role:
-        await SET_ROLE.run(tx, user_id=user_id, team_id=team_id, role=role)
+        await SET_ROLE.run(tx, **who, new_role=role)
     if has_owner:
         await require_an_owner(tx, team_id)
+
+
+async def join_claimed_teams(tx: Connection, user_id: str, roles: Mapping[str, Role]) -> dict[str, str]:
+    """Takes a JWT's roles by team name, and returns them by team id. The user's other teams are left alone."""
+    known = {(name, role): team_id for name, role, team_id in await _CLAIMED.all(tx, user_id=user_id)}
+    by_id: dict[str, str] = {}
+    for name, role in sorted(roles.items()):  # one order of locks, so that two sign-ins cannot deadlock
+        team_id = known.get((name, role))
+        if team_id is None:
+            team_id = await ensure_team(tx, name)
+            await _CLAIM_MEMBER.run(tx, user_id=user_id, team_id=team_id, claimed_role=role)
+        by_id[team_id] = role
+    return by_id

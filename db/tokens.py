@@ -2,6 +2,7 @@
 
 import hashlib
 import secrets
+from collections.abc import Mapping
 from datetime import datetime
 from enum import StrEnum
 from typing import NamedTuple
@@ -44,7 +45,7 @@ HOLDER = Trusted(
 )
 INSERT = Trusted(
     insert(token)
-    .values(params("id", "hash", "user_id", "kind", "name", "expires_at"))
+    .values(params("id", "hash", "user_id", "kind", "name", "expires_at", "roles", "parent_id"))
     .on_conflict_do_nothing()
 )
 REVOKE = Trusted(
@@ -62,7 +63,14 @@ def new_secret() -> str:
 
 
 async def issue(
-    db: Queryable, user_id: str, kind: TokenKind, name: str, expires_at: datetime | None = None
+    db: Queryable,
+    user_id: str,
+    kind: TokenKind,
+    name: str,
+    expires_at: datetime | None = None,
+    *,
+    roles: Mapping[str, str] | None = None,
+    parent_id: str | None = None,
 ) -> tuple[str, Viewer]:
     """Returns the secret, which cannot be read again, and the viewer that it stands for."""
     secret, token_id = new_secret(), new_id(Kind.TOKEN)
@@ -74,5 +82,7 @@ async def issue(
         kind=kind,
         name=name,
         expires_at=expires_at,
+        roles=roles,
+        parent_id=parent_id,
     )
     return secret, Viewer(user_id, token_id, expires_at.timestamp() if expires_at else None)

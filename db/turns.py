@@ -167,22 +167,22 @@ RENEW = Trusted(update(turn).where(turn.c.id.in_(_renewable.correlate(None))).va
 
 def _objections() -> Select[Any]:
     batch = batch_of(id=Text, lease=Text, user_id=Text, token_id=Text)
-    user = batch.c.user_id
+    asker = batch.c.user_id, batch.c.token_id
     closed_chart = conversation.c.studio_chart_id.is_not(None) & chart.c.id.is_(None)
     objection = case(
         (member.c.user_id.is_(None), ErrorCode.FORBIDDEN.value),
         (~team.c.ai_enabled, ErrorCode.AI_UNAVAILABLE.value),
         (closed_chart, ErrorCode.CHART_UNAVAILABLE.value),
-        (chart.c.id.is_not(None) & ~edits_seen_chart(user), ErrorCode.FORBIDDEN.value),
-        (redacted(user), ErrorCode.FORBIDDEN.value),
+        (chart.c.id.is_not(None) & ~edits_seen_chart(*asker), ErrorCode.FORBIDDEN.value),
+        (redacted(*asker), ErrorCode.FORBIDDEN.value),
     )
     return select(turn.c.lease, objection.label("objection")).select_from(
         batch.join(turn, _held(batch))
         .join(conversation, _with_conversation)
         .join(message, _with_reply)
         .join(team, team.c.id == turn.c.team_id)
-        .outerjoin(member, owned(user, batch.c.token_id))
-        .outerjoin(chart, linked_chart(user))
+        .outerjoin(member, owned(*asker))
+        .outerjoin(chart, linked_chart(*asker))
     )
 
 
@@ -197,7 +197,7 @@ def _progress() -> Select[Any]:
         select(
             batch.c.place,
             func.row(*turn.c[Turn._fields]).label("turn"),
-            redacted(batch.c.user_id).label("redacted"),
+            redacted(batch.c.user_id, batch.c.token_id).label("redacted"),
             tail.label("text"),
             message.c.log[batch.c.entry_count + 1 : func.cardinality(message.c.log)].label("log"),
             _chunks_after(batch.c.offset + func.length(tail)).label("chunks"),

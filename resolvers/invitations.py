@@ -17,7 +17,7 @@ from . import teams
 from .context import Context
 from .passwords import check_password, hash_password
 from .results import Deleted
-from .sign_in import open_session, require_cookies, require_same_password
+from .sign_in import open_session, own_token, require_cookies, require_same_password
 
 INVITATION_LIFETIME = timedelta(days=7)
 RESET_LIFETIME = timedelta(hours=24)
@@ -26,6 +26,7 @@ RESET_LIFETIME = timedelta(hours=24)
 class InvitationCreated(NamedTuple):
     invitation: Invitation
     secret: str
+    has_unconfirmed_account: bool
 
     @property
     def path(self) -> str:
@@ -66,7 +67,9 @@ async def invite(context: Context, team_id: str, email: str, role: Role) -> Invi
         link_id, secret, expires_at = await _issue(
             tx, email, INVITATION_LIFETIME, team_id=team_id, role=role, inviter_id=context.viewer.id
         )
-    return InvitationCreated(Invitation(link_id, team_id, email, role, expires_at), secret)
+        account = await credentials.ACCOUNT_BY_EMAIL.first(tx, email=email)
+    unconfirmed = account is not None and not account.email_confirmed
+    return InvitationCreated(Invitation(link_id, team_id, email, role, expires_at), secret, unconfirmed)
 
 
 async def revoke(context: Context, invitation_id: str) -> Deleted:
@@ -104,6 +107,8 @@ async def accept(context: Context, secret: str, password: str | None) -> people.
         raise _spent()
     account = await credentials.ACCOUNT_BY_EMAIL.first(context.db, email=link.email)
     is_signed_in = bool(account and context.signed_in and context.viewer.id == account.id)
+    if is_signed_in and (await own_token(context.db, context)).has_claim:
+        raise forbidden("The host application names your teams, so you cannot join one by invitation.")
     if account is None:
         password_hash = await hash_password(password or "", "password")
     elif not is_signed_in:
@@ -115,7 +120,7 @@ async def accept(context: Context, secret: str, password: str | None) -> people.
         if not (await _invitation(tx, secret) and await credentials.USE_LINK.all(tx, id=link.id)):
             raise _spent()
         if account is None and not await credentials.CREATE_ACCOUNT.all(
-            tx, id=user_id, email=link.email, password_hash=password_hash
+            tx, id=user_id, email=link.email, password_hash=password_hash, external_id=None
         ):
             raise invalid(
                 "password", "An account with this email was made just now. Try again with its password."

@@ -128,7 +128,8 @@ class Moved(NamedTuple):
 
 class Destination(NamedTuple):
     team_id: str
-    user_ids: dict[str, str]  # by email, and by id
+    user_ids: dict[str, str]  # by id, and by email where that is confirmed
+    unconfirmed_emails: set[str]
 
 
 async def find_destination(db: Database, team_name: str) -> Destination:
@@ -136,7 +137,9 @@ async def find_destination(db: Database, team_name: str) -> Destination:
     if team is None:
         raise not_found("team")
     members = await people.ALL_MEMBERS.all(db, team_id=team[0])
-    return Destination(team[0], {name: user_id for user_id, email in members for name in (user_id, email)})
+    user_ids = {user_id: user_id for user_id, _, _ in members}
+    user_ids |= {email: user_id for user_id, email, confirmed in members if confirmed}
+    return Destination(team[0], user_ids, {email for _, email, confirmed in members if not confirmed})
 
 
 async def move_in(

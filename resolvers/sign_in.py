@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
 from ..db import credentials, people, tokens
-from ..db.credentials import Account, ApiToken
+from ..db.credentials import Account, ApiToken, OwnToken
 from ..db.database import Connection, Queryable
 from ..db.errors import forbidden, invalid, not_found, unauthenticated
 from ..db.ids import Kind, check_id
@@ -30,10 +30,23 @@ def require_cookies(context: Context) -> None:
         )
 
 
-async def open_session(db: Queryable, context: Context, user_id: str) -> None:
+async def open_session(db: Queryable, context: Context, user_id: str, source: OwnToken | None = None) -> None:
+    """A session made from another token, `source`, expires no later, and ends with the API token behind it."""
+    expires_at, parent_id = datetime.now(UTC) + SESSION_LIFETIME, None
+    if source:
+        expires_at = min(expires_at, source.expires_at or expires_at)
+        parent_id = source.parent_id if source.kind == TokenKind.SESSION else source.id
+    if parent_id and not await credentials.HOLD_TOKEN.all(db, id=parent_id):
+        raise unauthenticated()
     context.caller.new_cookie, context.viewer = await tokens.issue(
-        db, user_id, TokenKind.SESSION, "Session", datetime.now(UTC) + SESSION_LIFETIME
+        db, user_id, TokenKind.SESSION, "Session", expires_at, parent_id=parent_id
     )
+
+
+async def own_token(db: Queryable, context: Context) -> OwnToken:
+    if token := await credentials.OWN_TOKEN.first(db, context.viewer):
+        return token
+    raise unauthenticated()
 
 
 async def require_same_password(tx: Connection, checked: Account) -> None:
@@ -56,9 +69,16 @@ async def sign_in(context: Context, email: str, password: str) -> people.Viewer:
 
 
 async def start_session(context: Context) -> people.Viewer:
-    """The cookie holds the very token that was sent, so revoking that ends the session too."""
+    """The browser gets a session of its own, which signing out or a new password can end."""
     require_cookies(context)
-    context.caller.new_cookie = context.caller.secret
+    async with context.db.transaction() as tx:
+        await credentials.LOCK_ACCOUNT.run(tx, id=context.viewer.id)
+        token = await own_token(tx, context)
+        if token.kind == TokenKind.JWT:
+            # A host's user has no password, and gets no credential but the host's.
+            context.caller.new_cookie = context.caller.secret
+        else:
+            await open_session(tx, context, context.viewer.id, token)
     return await teams.viewer(context)
 
 
@@ -117,7 +137,7 @@ async def create_api_token(context: Context, name: str, expires_in_days: int | N
 
 async def revoke_api_token(context: Context, token_id: str) -> Deleted:
     if not await credentials.REVOKE_API_TOKEN.all(
-        context.db, id=check_id(token_id, Kind.TOKEN, "id"), user_id=context.viewer.id
+        context.db, context.viewer, id=check_id(token_id, Kind.TOKEN, "id")
     ):
         raise not_found("token")
     return Deleted(token_id)

@@ -52,10 +52,16 @@ async def usage_by_member(context: Context, team: Team, month: date | None) -> l
     )
 
 
-async def administered_team(db: Queryable, viewer: Viewer, team_id: str) -> Team:
-    """Inside a transaction, the team is locked too, so that changes to its members come one at a time."""
+async def _locked_team(db: Queryable, viewer: Viewer, team_id: str) -> Team:
+    """Inside a transaction, the team is locked, so that changes to its members come one at a time."""
     await people.LOCK_TEAM.all(db, viewer, id=check_id(team_id, Kind.TEAM, "teamId"))
-    return require_admin(await people.TEAMS_BY_ID.first(db, viewer, ids=[team_id]), "team")
+    if team := await people.TEAMS_BY_ID.first(db, viewer, ids=[team_id]):
+        return team
+    raise not_found("team")
+
+
+async def administered_team(db: Queryable, viewer: Viewer, team_id: str) -> Team:
+    return require_admin(await _locked_team(db, viewer, team_id), "team")
 
 
 async def change_team(context: Context, team_id: str, changes: Mapping[str, Any]) -> Team:
@@ -123,7 +129,9 @@ async def update_member(
         after = before._replace(
             role=role or before.role, ai_allowed=before.ai_allowed if ai_allowed is None else ai_allowed
         )
-        await people.SAVE_MEMBER.run(tx, **after._asdict())
+        if role:
+            await people.SET_ROLE.run(tx, team_id=team_id, user_id=user_id, new_role=role)
+        await people.SET_AI_ALLOWED.run(tx, **after._asdict())
         if before.role == Role.OWNER:
             await people.require_an_owner(tx, team_id)
     return after
@@ -134,14 +142,11 @@ async def remove_member(context: Context, team_id: str, user_id: str) -> Deleted
     check_id(user_id, Kind.USER, "userId")
     viewer = context.viewer
     async with context.db.transaction() as tx:
-        if user_id == viewer.id:
-            if not await people.LOCK_TEAM.all(tx, viewer, id=check_id(team_id, Kind.TEAM, "teamId")):
-                raise not_found("team")
-            member = await _member(tx, viewer, team_id, user_id)
-        else:
-            team = await administered_team(tx, viewer, team_id)
-            member = await _member(tx, viewer, team_id, user_id)
-            require_may_assign(team, member.role)
+        team = await _locked_team(tx, viewer, team_id)
+        if user_id != viewer.id:
+            require_admin(team, "team")
+        member = await _member(tx, viewer, team_id, user_id)
+        require_may_assign(team, member.role)
         await people.REMOVE_MEMBER.run(tx, team_id=team_id, user_id=user_id)
         if member.role == Role.OWNER:
             await people.require_an_owner(tx, team_id)

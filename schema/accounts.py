@@ -90,7 +90,9 @@ class AccountMutations:
     async def sign_in(self, info: Info, input: Annotated[SignInInput, INPUT]) -> object:
         return await sign_in.sign_in(info.context, input.email, input.password)
 
-    @mutation(ViewerResult, "Puts this request's bearer token into the HttpOnly session cookie.")
+    @mutation(
+        ViewerResult, "Sets an HttpOnly session cookie, which ends when this request's token does, or sooner."
+    )
     async def start_session(self, info: Info) -> object:
         return await sign_in.start_session(info.context)
 

@@ -22,7 +22,9 @@ class Relation:
     columns: list[Column] = described("In order.")
 
 
-@strawberry.type(description="A PostgreSQL database that is read in place. Its password is never returned.")
+@strawberry.type(
+    description="A PostgreSQL database that is read in place. Hidden from viewers. Its password is never returned."
+)
 class Connection(Node):
     name: str = described("Its name.")
     host: str = described("Its host.")
@@ -35,7 +37,7 @@ class Connection(Node):
     relations = resolved(
         list[Relation] | None,
         connections.relations,
-        "What it can read now. For those who may edit the dashboard.",
+        "What it can read now.",
         cost=500,
     )
 

@@ -28,7 +28,8 @@ enum(
 class Member:
     user_id: ID = described("The user's id.")
     email: str = described("The user's email.")
-    role: Role = described("What they may do.")
+    email_confirmed: bool = described("Whether the operator or the host vouched that the address is theirs.")
+    role: Role = described("What they may do. With JWTs, the most that any of their credentials may.")
     ai_allowed: bool = described("While false, their conversations in this team answer AI_UNAVAILABLE.")
 
 
@@ -45,6 +46,9 @@ class InvitationCreated:
     invitation: Invitation = described("The invitation.")
     secret: str = described("For `acceptInvitation`. It is shown only this once.")
     path: str = described("The link, from the web client's root.")
+    has_unconfirmed_account: bool = described(
+        "The address has an account that someone else may have made, and that is the one which would join."
+    )
 
 
 @strawberry.type(description="What an invitation offers.")

@@ -10,6 +10,7 @@ from pydantic import BaseModel, BeforeValidator, Field, StringConstraints, Valid
 
 from ..db import credentials, people, tokens
 from ..db.access import Role
+from ..db.credentials import Account
 from ..db.database import Connection, Database
 from ..db.errors import Failure, RequestRefused, unauthenticated
 from ..db.ids import Kind, new_id
@@ -30,7 +31,7 @@ _AnyCaseRole = Annotated[Role, BeforeValidator(lambda role: str(role).upper())]
 class Claims(BaseModel):
     sub: str
     email: str
-    email_verified: bool = True
+    email_verified: bool | None = None
     exp: float = Field(lt=2**37)
     chartside_teams: dict[_TeamName, _AnyCaseRole] | None = None
 
@@ -56,8 +57,8 @@ class HostTokens:
         try:
             async with self._db.transaction() as tx:
                 user_id = await self._user_id(tx, claims)
-                if claims.chartside_teams is not None:
-                    await _set_memberships(tx, user_id, claims.chartside_teams)
+                teams = claims.chartside_teams
+                roles = None if teams is None else await people.join_claimed_teams(tx, user_id, teams)
                 expires_at = datetime.fromtimestamp(claims.exp, UTC)
                 await tokens.INSERT.run(
                     tx,
@@ -67,6 +68,8 @@ class HostTokens:
                     kind=TokenKind.JWT,
                     name="JWT",
                     expires_at=expires_at,
+                    roles=roles,
+                    parent_id=None,
                 )
         except Failure as failure:
             raise unauthenticated(f"The JWT's claims cannot be used: {failure.message}") from None
@@ -109,30 +112,33 @@ class HostTokens:
 
     async def _user_id(self, tx: Connection, claims: Claims) -> str:
         external_id = f"{self._settings.jwt_issuer} {check_text(claims.sub, 'sub', 255)}"
-        if account := await credentials.ACCOUNT_BY_EXTERNAL_ID.first(tx, external_id=external_id):
-            return account.id
-        if not claims.email_verified:
-            raise unauthenticated("The JWT's email is not verified.")
-        user_id = await people.ensure_account(tx, claims.email)
-        if not await credentials.CLAIM_ACCOUNT.all(tx, id=user_id, external_id=external_id):
-            raise unauthenticated("The JWT's email belongs to an account that signs in another way.")
-        return user_id
+        account = await credentials.ACCOUNT_BY_EXTERNAL_ID.first(tx, external_id=external_id)
+        account = account or await _first_sight(tx, claims, external_id)
+        if claims.email_verified and not account.email_confirmed and claims.email.lower() == account.email:
+            await credentials.CONFIRM_EMAIL.run(tx, id=account.id)
+        return account.id
+
+
+async def _first_sight(tx: Connection, claims: Claims, external_id: str) -> Account:
+    """Makes the account. Only a verified address can take over one that exists."""
+    if claims.email_verified is False:
+        raise unauthenticated("The JWT's email is not verified.")
+    email = people.check_email(claims.email)
+    await credentials.CREATE_ACCOUNT.run(
+        tx, id=new_id(Kind.USER), email=email, password_hash=None, external_id=external_id
+    )
+    if claims.email_verified:
+        await credentials.CLAIM_ACCOUNT.run(tx, email=email, external_id=external_id)
+    if account := await credentials.ACCOUNT_BY_EXTERNAL_ID.first(tx, external_id=external_id):
+        return account
+    raise unauthenticated(
+        "The JWT's email belongs to an account that signs in another way."
+        if claims.email_verified
+        else "The JWT's email belongs to an account that exists, and its email_verified is not true."
+    )
 
 
 def _no_keys() -> RequestRefused:
     return RequestRefused(
         "UNAVAILABLE", "The host application's keys cannot be fetched.", 503, retry_after=_REST_SECONDS
     )
-
-
-async def _set_memberships(tx: Connection, user_id: str, roles: dict[str, Role]) -> None:
-    """The claim is the whole truth about the user's teams, except that a team keeps its last owner."""
-    present = {name: role for _, name, role in await credentials.MEMBERSHIPS.all(tx, user_id=user_id)}
-    for name in sorted({*present, *roles}):
-        if present.get(name) == roles.get(name):
-            continue
-        member = {"user_id": user_id, "team_id": await people.ensure_team(tx, name), "role": roles.get(name)}
-        if name not in present:
-            await people.ADD_MEMBER.run(tx, **member)
-        elif present[name] != Role.OWNER or (await people.OWNER_COUNT.one(tx, **member))[0] > 1:
-            await (people.SET_ROLE if name in roles else people.REMOVE_MEMBER).run(tx, **member)

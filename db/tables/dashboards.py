@@ -13,7 +13,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects.postgresql import JSONB
 
-from .base import Id, id_column, metadata, reference, required, stamp, team_column
+from .base import Id, flag, id_column, metadata, reference, required, stamp, team_column
 
 dashboard = Table(
     "dashboard",
@@ -44,6 +44,7 @@ deleted_dashboard_reader = Table(
     reference("user_id", "account", primary_key=True),
     reference("dashboard_id", "deleted_dashboard", primary_key=True),
     team_column(),
+    flag("granted", True),  # false for someone who could open it only as an admin
 )
 """Who could open a dashboard when it was deleted. They keep the answers that drew on it."""
 

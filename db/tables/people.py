@@ -1,6 +1,7 @@
 """Users, teams and credentials."""
 
 from sqlalchemy import Column, Integer, LargeBinary, Numeric, Table, Text
+from sqlalchemy.dialects.postgresql import JSONB
 
 from .base import Timestamp, flag, id_column, metadata, reference, required, stamp
 
@@ -12,6 +13,7 @@ account = Table(
     Column("password_hash", Text),
     Column("external_id", Text, unique=True),  # a host application's issuer and subject
     flag("demo"),
+    flag("email_confirmed"),  # by the operator, or by a JWT's `email_verified`
     stamp(),
 )
 
@@ -32,7 +34,8 @@ member = Table(
     metadata,
     reference("user_id", "account", primary_key=True),
     reference("team_id", "team", primary_key=True, index=True),
-    required("role"),
+    Column("role", Text),  # given in Chartside; null for a member whom only JWTs have named
+    Column("claimed_role", Text),  # in the newest JWT that named the team
     flag("ai_allowed", True),
     stamp(),
 )
@@ -46,6 +49,9 @@ token = Table(
     required("kind"),
     required("name"),
     Column("expires_at", Timestamp, index=True),
+    # A JWT's roles, by team id. Null for a token with no such claim, which acts with `member.role`.
+    Column("roles", JSONB),
+    reference("parent_id", "token", nullable=True, index=True),  # the API token that a session was made from
     stamp(),
 )
 

@@ -24,12 +24,14 @@ def import_(
     team: Annotated[str, typer.Option(help="The team for conversations whose own team the user is not in.")],
 ) -> None:
     """Import an exported history of any size. Conversations that are there already are skipped."""
+    from ...db.credentials import require_confirmed
     from ...resolvers.history_import import import_history
     from ...resolvers.move_in import find_destination
     from .support import acting_as, run
 
     async def work() -> tuple[int, int, int, int]:
         async with acting_as(user) as context:
+            await require_confirmed(context.db, user)
             with path.open("rb") as file:
                 return await import_history(context, (await find_destination(context.db, team)).team_id, file)
 
@@ -74,13 +76,19 @@ def move_in(
     if time_zone not in available_timezones():
         raise typer.BadParameter("It must be an IANA name, such as Europe/Prague.", param_hint="--time-zone")
 
+    def why_unknown(destination: moving.Destination, user: str) -> str:
+        if user in destination.unconfirmed_emails:
+            return "Unconfirmed address (if the account is its owner's, run `chartside user confirm`)"
+        return f"Not a member of {team}"
+
     async def work() -> moving.Moved:
         threads = moving.read_threads(path, encoding, date_order, ZoneInfo(time_zone))
         async with database() as db:
             destination = await moving.find_destination(db, team)
             unknown = [user for user in threads.by_user if user not in destination.user_ids]
             problems = [
-                f"Not a member of {team}: {user!r} ({len(threads.by_user[user])} row(s))" for user in unknown
+                f"{why_unknown(destination, user)}: {user!r} ({len(threads.by_user[user])} row(s))"
+                for user in unknown
             ] + threads.problems
             for problem in problems[:_PROBLEMS_SHOWN]:
                 print(problem, file=sys.stderr)

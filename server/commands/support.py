@@ -89,12 +89,15 @@ async def acting_as(email: str) -> AsyncIterator["Context"]:
 
     async with services() as opened:
         account = await credentials.existing_account(opened.db, email)
+        teams = await credentials.MEMBERSHIPS.all(opened.db, user_id=account.id)
         _, viewer = await tokens.issue(
             opened.db,
             account.id,
             tokens.TokenKind.COMMAND,
             "Command line",
             datetime.now(UTC) + timedelta(days=1),
+            # Without these, it would not reach the teams that only JWTs have named.
+            roles={team_id: role for team_id, _, role in teams} if account.external_id else None,
         )
         try:
             yield Context(opened, viewer, Caller(None, ""))

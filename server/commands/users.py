@@ -1,5 +1,6 @@
 """`chartside user`."""
 
+import sys
 from typing import Annotated, Literal
 
 import typer
@@ -21,13 +22,14 @@ def add(
     ] = None,
 ) -> None:
     """Create the user and the team where missing, and print a new API token."""
-    from ...db import people, tokens
+    from ...db import credentials, people, tokens
     from ...db.access import Role
     from .support import database, run
 
     async def work() -> str:
         async with database() as db, db.transaction() as tx:
             user_id = await people.ensure_account(tx, email)
+            await credentials.require_confirmed(tx, email)
             await people.enrol(
                 tx, user_id, await people.ensure_team(tx, team), Role(role.upper()) if role else None
             )
@@ -38,17 +40,38 @@ def add(
 
 
 @app.command()
+def confirm(emails: Annotated[list[str], typer.Argument(help="The accounts' email addresses.")]) -> None:
+    """Record that each account belongs to the owner of its address, once you have made sure of that."""
+    from ...db import credentials
+    from .support import database, run
+
+    async def work() -> None:
+        async with database() as db, db.transaction() as tx:
+            for email in emails:
+                await credentials.CONFIRM_EMAIL.run(tx, id=(await credentials.existing_account(tx, email)).id)
+
+    run(work())
+    print(f"Confirmed {len(emails)} account(s).")
+
+
+@app.command()
 def reset_link(
     email: Email,
     url: Annotated[str, typer.Option(help="Where the web client is served.")] = "http://127.0.0.1:8000",
 ) -> None:
     """Print a link with which the user sets a password. It works once, within 24 hours."""
+    from ...db import credentials
     from ...resolvers.invitations import create_reset_path
     from .support import database, run
 
     async def work() -> str:
         async with database() as db, db.transaction() as tx:
-            return await create_reset_path(tx, email)
+            path = await create_reset_path(tx, email)
+            if warning := await credentials.unconfirmed_warning(
+                tx, await credentials.existing_account(tx, email)
+            ):
+                print(f"chartside: {warning}", file=sys.stderr)
+        return path
 
     print(url.rstrip("/") + run(work()))
 

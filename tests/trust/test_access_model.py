@@ -7,11 +7,14 @@ from dataclasses import dataclass, field
 
 import pytest
 
+from chartside.db.tokens import hash_secret
+from support.host import HOST, SHARED, arrive
 from support.provider import Call, Reply
 from support.world import PAYROLL
 
 STEPS = 70
 OUTCOMES = {"open", "closed", "refused", "kept", "lost"}
+ROLES = [None, "VIEWER", "EDITOR", "ADMIN"]  # lowest first
 EVERYTHING = """query($id: ID!) { conversations(teamId: $id, first: 30) { nodes {
   id readOnly messages(last: 20) { nodes { role text redacted parts { key } } }
 } } }"""
@@ -19,7 +22,7 @@ EVERYTHING = """query($id: ID!) { conversations(teamId: $id, first: 30) { nodes 
 
 @dataclass
 class Chat:
-    user: str
+    person: str
     chart: str | None
     answers: list = field(default_factory=list)  # each one's text and sources
 
@@ -42,20 +45,28 @@ class Company:
     def client(self, user):
         return getattr(self.world, user)
 
+    def person(self, user):
+        return user
+
     def sees(self, user, *dashboards):
         role = self.roles[user]
         return bool(role) and all(
-            each in self.data and (role == "ADMIN" or (user, each) in self.grants) for each in dashboards
+            each in self.data and (role == "ADMIN" or (self.person(user), each) in self.grants)
+            for each in dashboards
         )
 
     def reads(self, user, sources):
         return all(self.sees(user, each) or (user, each) in self.kept for each in sources)
 
+    def record_deletion(self, dashboard):
+        self.kept |= {(user, dashboard) for user in self.roles if self.sees(user, dashboard)}
+
     def edits(self, user, chart):
         return chart in self.charts and self.roles[user] != "VIEWER" and self.sees(user, *self.charts[chart])
 
     async def toggle_grant(self):
-        grant = user, dashboard = self.pick(self.roles), self.pick(self.data)
+        user, dashboard = self.pick(self.roles), self.pick(self.data)
+        grant = self.person(user), dashboard
         if self.roles[user]:
             self.grants ^= {grant}
             await self.world.grant(self.client(user), dashboard, grant in self.grants)
@@ -104,7 +115,7 @@ class Company:
         in_use = any(data == dashboard != place for place, data in self.charts.values())
         assert result.get("code") == ("INVALID_INPUT" if in_use else None)
         if not in_use:
-            self.kept |= {(user, dashboard) for user in self.roles if self.sees(user, dashboard)}
+            self.record_deletion(dashboard)
             del self.data[dashboard]
             self.charts = {chart: homes for chart, homes in self.charts.items() if homes[0] != dashboard}
             new = (await self.world.owner.do("createDashboard", teamId=self.world.team, name="New"))["id"]
@@ -120,9 +131,10 @@ class Company:
             where = {"conversationId": self.pick(short)}
             chat = self.chats[where["conversationId"]]
         else:
-            chat = Chat(self.pick(self.roles), self.pick([None, None, *self.charts]))
+            chat = Chat(self.person(self.pick(self.roles)), self.pick([None, None, *self.charts]))
             where = {"teamId": self.world.team, "activeChartId": chat.chart}
-        user, client = chat.user, self.client(chat.user)
+        user = self.pick(each for each in self.roles if self.person(each) == chat.person)
+        client = self.client(user)
         if not self.roles[user] or (chat.chart and not self.edits(user, chat.chart)):
             await client.refused("sendMessage", text="Tell me", **where)
             self.seen["refused"] += 1
@@ -150,7 +162,7 @@ class Company:
             body = await self.client(user).raw(EVERYTHING, id=self.world.team)
             listed = body["data"]["conversations"]["nodes"] if body["data"] else []
             assert {each["id"] for each in listed} == {
-                id for id, chat in self.chats.items() if role and chat.user == user
+                id for id, chat in self.chats.items() if role and chat.person == self.person(user)
             }
             for each in listed:
                 chat, messages = self.chats[each["id"]], each["messages"]["nodes"]
@@ -165,9 +177,72 @@ class Company:
                         self.seen["kept" if is_open else "lost"] += 1
 
 
+class HostedCompany(Company):
+    """One user with several JWTs. Each token stands where Company has a user; they share grants and chats."""
+
+    def __init__(self, world, provider, seed):
+        super().__init__(world, provider, seed)
+        self.roles, self.grants, self.tokens = {}, set(), {}
+        self.newest_role = None  # in the newest claim, or as an admin has set it since
+
+    def client(self, user):
+        return self.tokens[user]
+
+    def person(self, user):
+        return "guest"
+
+    def reads(self, user, sources):
+        return all(self.sees(user, each) or (self.roles[user], each) in self.kept for each in sources)
+
+    def record_deletion(self, dashboard):
+        if ("guest", dashboard) in self.grants:
+            self.kept |= {(role, dashboard) for role in ROLES}
+        elif "ADMIN" in (self.newest_role, *self.roles.values()):
+            self.kept.add(("ADMIN", dashboard))
+
+    async def sign(self, role):
+        """Only the last three tokens stay in use."""
+        name = f"token {len(self.tokens)}"
+        self.tokens[name] = await arrive(self.world, {"Acme": role} if role else {"Other": "ADMIN"})
+        self.roles[name], self.newest_role = role, role or self.newest_role
+        if len(self.roles) > 3:
+            oldest = next(iter(self.roles))
+            del self.roles[oldest]
+            digest = hash_secret(self.tokens[oldest].token.rpartition(".")[0])
+            await self.world.sql("update token set expires_at = now() where hash = $1", digest)
+
+    async def change_role(self):
+        if not self.newest_role or self.random.random() < 0.75:
+            await self.sign(self.pick([*ROLES, "ADMIN", "EDITOR"]))
+        else:
+            await self.overrule(self.pick(ROLES))
+
+    async def overrule(self, role):
+        member = {"teamId": self.world.team, "userId": self.client(self.pick(self.roles)).id}
+        if role:
+            await self.world.owner.do("updateMember", "role", **member, role=role)
+        else:
+            await self.world.owner.do("removeMember", **member)
+            self.grants.clear()
+        self.newest_role = role
+        self.roles = {name: min(held, role, key=ROLES.index) for name, held in self.roles.items()}
+
+
 @pytest.mark.parametrize("seed", [1, 2, 3])
 async def test_what_each_person_sees_follows_the_model(model_world, provider, seed):
-    company = Company(model_world, provider, seed)
+    await explore(Company(model_world, provider, seed))
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+async def test_what_each_token_sees_follows_its_own_claim(open_world, provider, model_settings, seed):
+    async with open_world(**HOST, jwt_key=SHARED, **model_settings) as world:
+        company = HostedCompany(world, provider, seed)
+        for role in ("EDITOR", "ADMIN", None):
+            await company.sign(role)
+        await explore(company)
+
+
+async def explore(company):
     steps = {
         company.send: 16,
         company.toggle_grant: 10,

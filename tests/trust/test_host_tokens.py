@@ -14,32 +14,15 @@ from aiohttp.test_utils import TestServer as LoopbackServer
 from cryptography.hazmat.primitives.asymmetric import ec, rsa
 from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 
-from support.client import Client
+from support.host import HOST, SHARED, claims, guest, signed
 from support.trust import PASSWORD, VIEWER, operate, post, websocket
 
-HOST = {"jwt_issuer": "https://host.example.com", "jwt_audience": "chartside"}
-SHARED = "a secret that the host application shares"
 RSA, OTHER_RSA = (rsa.generate_private_key(65537, 2048) for _ in range(2))
 CURVE = ec.generate_private_key(ec.SECP256R1())
-TEAMS = "{ viewer { teams { id name viewerRole } } }"
 
 
 def pem(key):
     return key.public_key().public_bytes(Encoding.PEM, PublicFormat.SubjectPublicKeyInfo).decode()
-
-
-def claims(**changes):
-    """None leaves a claim out."""
-    usual = {"iss": HOST["jwt_issuer"], "aud": "chartside", "sub": "1", "email": "guest@example.com"}
-    return {
-        name: each
-        for name, each in {**usual, "exp": time.time() + 600, **changes}.items()
-        if each is not None
-    }
-
-
-def signed(key=SHARED, algorithm="HS256", kid="first", **changes):
-    return jwt.encode(claims(**changes), key, algorithm, {"kid": kid})
 
 
 def encoded(content):
@@ -54,16 +37,8 @@ def forged(algorithm, secret):
     return f"{head}.{encoded(hmac.digest(secret.encode(), head.encode(), 'sha256')) if secret else ''}"
 
 
-def guest(world, token):
-    return Client(world.session, world.server.url, token)
-
-
 async def status_of(world, token):
     return (await post(world.server, world.session, VIEWER, guest(world, token).headers)).status
-
-
-async def roles_of(client):
-    return {each["name"]: each["viewerRole"] for each in (await client.query(TEAMS))["teams"]}
 
 
 @pytest.fixture
@@ -153,19 +128,6 @@ async def test_a_token_expires_on_an_open_websocket(hosted):
         assert (await operate(socket, listing, id=hosted.team))["errors"][0]["extensions"][
             "code"
         ] == "UNAUTHENTICATED"
-
-
-async def test_the_newest_claim_sets_the_teams_and_an_older_token_cannot_undo_it(hosted):
-    old = guest(hosted, signed(chartside_teams={"Acme": "admin", "Other": "Editor", "New": "owner"}))
-    assert await roles_of(old) == {"Acme": "ADMIN", "Other": "EDITOR", "New": "OWNER"}
-    expected = {"Acme": "VIEWER", "New": "OWNER"}  # its last owner stays
-    assert await roles_of(guest(hosted, signed(chartside_teams={" Acme ": "viewer"}))) == expected
-    assert await roles_of(guest(hosted, signed())) == expected
-
-    assert await old.refused("revokeApiToken", id=(await old.do("signOut"))["deletedId"]) == "NOT_FOUND"
-    for token in (f"{old.token}=", signed(exp=time.time() - 1, chartside_teams={"Acme": "owner"})):
-        await status_of(hosted, token)
-    assert await roles_of(old) == expected
 
 
 async def test_a_hosts_user_gets_no_other_credentials_and_takes_over_no_account(hosted):

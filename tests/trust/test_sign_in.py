@@ -76,6 +76,33 @@ async def test_changing_a_password_takes_the_old_one_and_ends_other_sessions(wor
     assert (await second.submit("signIn", email=world.editor.email, password=respelled)).code is None
 
 
+@pytest.mark.parametrize("how", ["change", "reset"])
+async def test_a_new_password_ends_the_sessions_that_a_token_started(world, how):
+    first, second, third = Browser(world), Browser(world), Browser(world)
+    for browser in (first, second):
+        await browser.submit("startSession", world.editor.headers)
+    await third.submit("startSession", {"authorization": f"Bearer {first.cookie.partition('=')[2]}"})
+    assert [await is_signed_in(each) for each in (first, second, third)] == [True] * 3
+
+    if how == "change":
+        await third.do("changePassword", newPassword=PASSWORD)
+    else:
+        await third.submit("resetPassword", secret=await reset_secret(world, world.editor), password=PASSWORD)
+
+    assert [await is_signed_in(each) for each in (first, second, third)] == [False, False, True]
+    assert await is_signed_in(world.editor) == (how == "change")
+
+
+async def test_a_session_does_not_outlast_the_token_that_started_it(world):
+    made = await world.editor.do("createApiToken", "secret token { id }", name="Brief", expiresInDays=1)
+    browser = Browser(world)
+    await browser.submit("startSession", {"authorization": f"Bearer {made['secret']}"})
+    await browser.submit("startSession")
+    assert len(await world.sql("select distinct expires_at from token where expires_at is not null")) == 1
+    await world.editor.do("revokeApiToken", id=made["token"]["id"])
+    assert not await is_signed_in(browser)
+
+
 async def test_wrong_passwords_are_throttled_across_instances(world):
     await world.editor.do("changePassword", newPassword=PASSWORD)
     servers, document = [world.server, await world.another_instance()], mutation_document("signIn")

@@ -76,6 +76,25 @@ async def test_a_signed_in_user_joins_without_a_password_and_lands_in_the_new_te
     await expect(page.get_by_role("link", name="Payroll")).to_be_visible()
 
 
+async def test_an_inviter_is_warned_of_an_unconfirmed_account(world, pages):
+    made = await world.stranger.do(
+        "inviteMember", "secret", teamId=world.other_team, email="new@example.com", role="EDITOR"
+    )
+    await world.anonymous.do("acceptInvitation", secret=made["secret"], password=PASSWORD)
+    page = await pages.open(world.admin, "/settings/members")
+    await page.get_by_role("button", name="Invite").click()
+    await page.get_by_label("Email").fill("new@example.com")
+    await page.keyboard.press("Enter")
+    await expect(page.get_by_text("nobody has confirmed whose it is")).to_be_visible()
+
+
+async def test_a_viewer_is_shown_no_connections(world, pages):
+    for client, count in ((world.editor, 1), (world.viewer, 0)):
+        page = await pages.open(client, f"/dashboard/{world.dashboard}/data")
+        await expect(page.get_by_role("heading", name="Datasets")).to_be_visible()
+        await expect(page.get_by_role("heading", name="Connections")).to_have_count(count)
+
+
 async def test_a_reset_link_sets_a_password_which_can_then_be_changed(world, pages):
     async with world.server.services.db.transaction() as tx:
         path = await create_reset_path(tx, world.editor.email)

@@ -55,8 +55,12 @@ interface Account {
 
 export const useAccount = create<Account>(() => ({}));
 
+/** A socket keeps the token that opened it, and one user's tokens can differ in their teams and roles. */
+const reachOf = ({ session }: Account) =>
+  session && [session.viewer.id, ...session.viewer.teams.map((team) => team.id + team.viewerRole)].join();
+
 useAccount.subscribe((now, before) => {
-  if (now.session?.viewer.id !== before.session?.viewer.id) replaceSocket();
+  if ((reachOf(now) ?? "") !== (reachOf(before) ?? "")) replaceSocket();
 });
 
 let latest = 0;

@@ -64,6 +64,7 @@ const InviteMember = graphql(`
       ...Failure
       ... on InvitationCreated {
         path
+        hasUnconfirmedAccount
       }
     }
   }
@@ -84,7 +85,7 @@ export function Members() {
   const format = useFormat();
   const { viewer, team } = useSession();
   const [inviting, setInviting] = useState(false);
-  const [link, setLink] = useState<string>();
+  const [link, setLink] = useState<{ url: string; hasUnconfirmedAccount: boolean }>();
   const [dialog, setDialog] = useState<{ kind: "access" | "remove"; userId: string; email: string }>();
   const query = useQuery(TeamMembers, { teamId: team.id });
   if (query.data?.node?.__typename !== "Team") return <PendingPart query={query} />;
@@ -101,11 +102,11 @@ export function Members() {
   }
 
   async function invite(values: Values) {
-    const { path } = await mutate(InviteMember, {
+    const { path, hasUnconfirmedAccount } = await mutate(InviteMember, {
       input: { teamId: team.id, email: values("email"), role: values("role") as Role },
     });
     void query.reload();
-    setLink(serverUrl(path));
+    setLink({ url: serverUrl(path), hasUnconfirmedAccount });
   }
 
   return (
@@ -216,8 +217,8 @@ export function Members() {
         <SecretDialog
           title={t.inviteReady}
           label={t.inviteLink}
-          hint={t.inviteHint}
-          secret={link}
+          hint={link.hasUnconfirmedAccount ? `${t.inviteUnconfirmed} ${t.inviteHint}` : t.inviteHint}
+          secret={link.url}
           onClose={() => setLink(undefined)}
         />
       )}

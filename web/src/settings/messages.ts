@@ -56,6 +56,8 @@ export const useT = defineMessages({
     invitations: "Open invitations",
     inviteReady: "Pass this link on",
     inviteLink: "Invitation link",
+    inviteUnconfirmed:
+      "This address already has an account, and nobody has confirmed whose it is. Ask the person whether they made it themselves before you pass the link on.",
     inviteHint: "Chartside sends no email. The link works once, for seven days, and is shown only now.",
     withdraw: "Withdraw",
     assistant: "Assistant",
@@ -135,6 +137,8 @@ export const useT = defineMessages({
     invitations: "Otevřené pozvánky",
     inviteReady: "Předejte tento odkaz",
     inviteLink: "Odkaz s pozvánkou",
+    inviteUnconfirmed:
+      "K této adrese už existuje účet a nikdo nepotvrdil, komu patří. Než odkaz předáte, zeptejte se zvané osoby, zda si účet založila sama.",
     inviteHint: "Chartside neposílá e-maily. Odkaz lze použít jednou, platí sedm dní a zobrazí se jen teď.",
     withdraw: "Zrušit pozvánku",
     assistant: "Asistent",
