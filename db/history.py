@@ -17,7 +17,6 @@ from sqlalchemy import (
     null,
     or_,
     select,
-    union_all,
     update,
 )
 from sqlalchemy.dialects.postgresql import insert
@@ -28,7 +27,6 @@ from .requests import ActionStatus
 from .statements import Guarded, Trusted, among, param, params
 from .tables.base import Timestamp
 from .tables.conversations import conversation, idempotency_key, message
-from .tables.dashboards import dashboard, deleted_dashboard
 from .tables.people import account, one_time_link, team
 from .tables.turns import action, input_request, turn
 
@@ -208,15 +206,6 @@ WHOLE_TRANSCRIPT = Trusted(
     select(message.c.created_at, message.c.role, message.c.text, message.c.turn_status).where(_in_this)
 )
 FORKS = Trusted(select(conversation.c.id).where(conversation.c.forked_from_id == param("id")))
-DASHBOARDS_IN_TEAM = Trusted(
-    union_all(
-        *(
-            select(each.c.id).where(each.c.team_id == param("team_id"))
-            for each in (dashboard, deleted_dashboard)
-        )
-    )
-)
-"""Deleted ones too, or importing a file would reopen the answers of someone who had lost one."""
 LOCK_IMPORTS = Trusted(select(func.pg_advisory_xact_lock(func.hashtextextended(param("user_id"), 2))))
 
 _ERASED_AT_ONCE = 100

@@ -8,6 +8,7 @@ import pytest
 from chartside.db.access import Role
 from chartside.resolvers import json_reader
 from support.histories import ALL, everything, exported, imported
+from support.host import HOST, SHARED, arrive
 from support.invoice_files import Sample, factur_x_xml
 from support.provider import Call, Reply, Thought
 from support.world import PAYROLL, SALARY_SPEC
@@ -225,6 +226,18 @@ async def test_a_conversation_waits_for_ai_permission_rather_than_change_team(wo
         result = await imported(world.editor, world, file)
         assert (result["importedCount"], result["skippedCount"], result["leftOutCount"]) == counts
     assert await everything(world.editor, world, world.other_team) == before
+
+
+async def test_a_token_for_one_team_imports_nothing_into_another(open_world):
+    async with open_world(**HOST, jwt_key=SHARED) as world:
+        both = await arrive(world, {"Acme": "editor", "Other": "editor"})
+        for team in (world.team, world.other_team):
+            await both.do("createConversation", teamId=team)
+        file = await exported(both)
+        await both.do("deleteHistory")
+        result = await imported(await arrive(world, {"Acme": "editor"}), world, file)
+        assert (result["importedCount"], result["leftOutCount"]) == (1, 1)
+        assert await preview(both, world.other_team) == (0, 0, 0, 0)
 
 
 async def test_an_answer_too_large_to_import_is_counted_and_exported_without_rows(world, monkeypatch):
