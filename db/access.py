@@ -7,7 +7,7 @@
 from enum import StrEnum
 from typing import Any, Protocol, TypeVar
 
-from sqlalchemy import ColumnElement, FromClause, Text, and_, any_, exists, func, or_, select
+from sqlalchemy import ColumnElement, FromClause, Select, Text, and_, any_, exists, func, or_, select
 from sqlalchemy.dialects.postgresql import array
 
 from .errors import forbidden, not_found
@@ -160,27 +160,31 @@ def owned(user_id: Expression = VIEWER_ID, token_id: Expression = VIEWER_TOKEN_I
     return and_(conversation.c.user_id == user_id, owned_in(conversation.c.team_id, user_id, token_id))
 
 
+def kept_dashboards(user_id: Expression = VIEWER_ID, token_id: Expression = VIEWER_TOKEN_ID) -> Select[Any]:
+    """The deleted dashboards that the viewer could open at the time.
+
+    Where JWTs give the member's role, it may have been another token that could. Then this one must be an admin's too.
+    """
+    reader = deleted_dashboard_reader.alias()
+    in_reach = or_(reader.c.granted, member.c.claimed_role.is_(None), is_admin(viewer_role(token_id)))
+    return select(reader.c.dashboard_id).where(reader.c.user_id == user_id, in_reach).correlate_except(reader)
+
+
 def redacted(
     user_id: Expression = VIEWER_ID, token_id: Expression = VIEWER_TOKEN_ID, rows: FromClause = conversation
 ) -> Condition:
     """Whether a message of an owned conversation drew on a dashboard that is closed to its author.
 
-    A deleted dashboard stays as open or closed as it was when it was deleted. What its author could open only as
-    an admin stays closed to a token that claims less.
+    A deleted dashboard stays as open or closed as it was when it was deleted.
     """
-    source, reader = dashboard.alias(), deleted_dashboard_reader.alias()
+    source = dashboard.alias()
     open_sources = (
         select(source.c.id)
         .where(source.c.id == any_(rows.c.sources), sees(source.c.id, user_id, token_id))
         .correlate_except(source)
     )
-    claimed_role = role_in(_claim(token_id), reader.c.team_id)
-    kept_sources = (
-        select(reader.c.dashboard_id)
-        .where(reader.c.dashboard_id == any_(rows.c.sources), reader.c.user_id == user_id)
-        .where(or_(reader.c.granted, is_admin(func.coalesce(claimed_role, Role.ADMIN.value))))
-        .correlate_except(reader)
-    )
+    kept_sources = kept_dashboards(user_id, token_id)
+    kept_sources = kept_sources.where(kept_sources.selected_columns.dashboard_id == any_(rows.c.sources))
     readable = func.array(open_sources.union_all(kept_sources).scalar_subquery())
     all_open: Condition = message.c.sources.contained_by(readable)
     return and_(message.c.role != "USER", ~all_open)

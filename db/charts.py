@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Integer, Text, case, delete, func, insert, or_, select, update
 
-from .access import VIEWER_ID, edits, edits_seen_chart, opens, sees
+from .access import edits, edits_seen_chart, kept_dashboards, opens, sees
 from .statements import Guarded, Trusted, among, batch_of, param, params
-from .tables.dashboards import chart, chart_version, deleted_dashboard_reader
+from .tables.dashboards import chart, chart_version
 from .tables.people import account
 
 
@@ -100,9 +100,8 @@ def _oldest_open_version() -> ColumnElement[int]:
 
     It needs the dataset's dashboard, and each dashboard that the chart has been on since.
     """
-    made, reader = chart_version.alias(), deleted_dashboard_reader.alias()
-    kept = select(reader.c.dashboard_id).where(reader.c.user_id == VIEWER_ID).correlate_except(reader)
-    is_open = or_(sees(made.c.dashboard_id), made.c.dashboard_id.in_(kept))
+    made = chart_version.alias()
+    is_open = or_(sees(made.c.dashboard_id), made.c.dashboard_id.in_(kept_dashboards()))
     after_last_closed = (
         select(func.coalesce(func.max(made.c.version), 0) + 1)
         .where(made.c.chart_id == chart.c.id, made.c.version < chart.c.version, is_open.is_not(True))

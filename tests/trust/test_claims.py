@@ -12,6 +12,7 @@ from support.provider import Call, Reply
 from support.trust import SECRET, VIEWER, Browser, holds, told
 
 INVITATION = "query($secret: String!) { invitation(secret: $secret) { role } }"
+DELETION_PREVIEW = "query($team: ID) { historyDeletionPreview(teamId: $team) { conversationCount } }"
 CHANGES = "subscription { conversationChanged { teamId } }"
 
 
@@ -119,6 +120,23 @@ async def test_a_turn_and_its_answer_follow_the_token(world, provider):
     assert [await is_open(low), await is_open(high)] == [False, True]
 
 
+async def test_versions_from_a_deleted_dashboard_follow_the_token(world):
+    low, high = await arrive(world, {"Acme": "editor"}), await arrive(world, {"Acme": "admin"})
+    await world.grant(low, world.dashboard)
+    for version, place in enumerate((world.secret_dashboard, world.dashboard), 1):
+        await world.owner.do(
+            "updateChart",
+            "id",
+            chartId=world.chart,
+            expectedVersion=version,
+            dashboardId=place,
+            name=f"Name {version}",
+        )
+    await world.owner.do("deleteDashboard", id=world.secret_dashboard)
+    seen = [await each.chart(world.chart, "versions { nodes { name } }") for each in (low, high)]
+    assert [holds(each, "Name 1") for each in seen] == [False, True]
+
+
 async def test_what_spans_the_account_stops_at_the_claim(world):
     first, second = await arrive(world, {"Acme": "editor"}), await arrive(world, {"Other": "editor"})
     await second.do("createConversation", teamId=world.other_team, title="Of the other team")
@@ -143,7 +161,9 @@ async def test_deleting_a_history_stops_at_the_claim(world, provider):
     sent = await second.ask(**message)
 
     async def deleted(client, team=None):
-        return (await client.do("deleteHistory", "deletedCount", teamId=team))["deletedCount"]
+        foreseen = (await client.query(DELETION_PREVIEW, team=team))["conversationCount"]
+        assert (await client.do("deleteHistory", "deletedCount", teamId=team))["deletedCount"] == foreseen
+        return foreseen
 
     assert await deleted(await arrive(world, None)) == 0
     await world.owner.do("removeMember", teamId=world.team, userId=first.id)
