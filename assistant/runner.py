@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from ..db import turns
+from ..db.connection import deadline
 from ..db.database import Database, persistently
 from ..db.errors import ErrorCode, Failure
 from ..db.faults import log_fault
@@ -83,7 +84,7 @@ class TurnRunner:
             with self._notifications.watch(ACCESS, LEASES, eager=True) as woken:
                 while True:
                     woken.clear()
-                    async with asyncio.timeout(_SILENCE_SECONDS):
+                    async with deadline(_SILENCE_SECONDS):
                         if loop.time() >= renew_at:
                             renew_at = loop.time() + _RENEW_SECONDS
                             await self._renew(db)

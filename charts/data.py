@@ -1,6 +1,5 @@
 """Reads a dataset's rows, wherever they are. Callers pass a dataset that a guarded statement gave them."""
 
-import asyncio
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
@@ -9,7 +8,7 @@ from typing import Any, cast
 import asyncpg
 
 from ..db import datasets
-from ..db.database import PLAN_FREELY, Database
+from ..db.database import PLAN_FREELY, Database, Places
 from ..db.datasets import Dataset, DatasetKind
 from ..db.errors import Failure, data_unavailable
 from ..db.secrets import SecretBox
@@ -21,6 +20,7 @@ from .tables.load import ROW_NUMBER
 from .validation import missing_columns
 
 STATEMENT_SECONDS = 30
+SLOW_WORK_WAIT_SECONDS = 180
 _READING = f"{PLAN_FREELY}; set local statement_timeout = '{STATEMENT_SECONDS}s'"
 
 
@@ -51,7 +51,7 @@ class DataReader:
         self._secrets = secrets
         self.remote = RemoteDatabases(allowed_hosts, self._fetch)
         # Slow charts and uploads get half the pool at most, so that conversations still answer.
-        self.slow_work = asyncio.Semaphore(max(1, db.size // 2))
+        self.slow_work = Places(max(1, db.size // 2), SLOW_WORK_WAIT_SECONDS)
 
     async def chart(self, dataset: Dataset, spec: ChartSpec, max_rows: int = query.MAX_ROWS) -> Table:
         fetch, source = await self._open(dataset)

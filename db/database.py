@@ -3,34 +3,34 @@
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
-from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, TypeVar
+from typing import Any, Literal, Protocol, TypeVar
 
 import asyncpg
 import orjson
 
+from .connection import Connection as Connection
+from .connection import DatabaseUnavailable, connect, deadline
 from .encoding import to_json
-
-if TYPE_CHECKING:
-    Connection: TypeAlias = asyncpg.Connection[asyncpg.Record]
-else:
-    Connection = asyncpg.Connection
+from .url import parse_url
 
 T = TypeVar("T")
 
 CONNECTION_LOST = (
-    OSError,
+    DatabaseUnavailable,
     asyncpg.PostgresConnectionError,
     asyncpg.AdminShutdownError,
     asyncpg.CrashShutdownError,
     asyncpg.CannotConnectNowError,
     asyncpg.TooManyConnectionsError,
     asyncpg.IdleInTransactionSessionTimeoutError,
+    asyncpg.ReadOnlySQLTransactionError,  # a failover has made this server a replica
 )
 """Errors after which a write may or may not have been committed, and trying again makes sense."""
 
 # How asyncpg and uvloop report a connection that closed while it was idle.
 CLOSED_MEANWHILE = (asyncpg.InterfaceError, asyncpg.InternalClientError, RuntimeError)
 
+POOL_WAIT_SECONDS = 30
 FROZEN_SECONDS = 10
 # The timeout keeps a frozen process from holding locks. Set here, it also works behind a pooler.
 _BEGIN = f"begin; set local idle_in_transaction_session_timeout = '{FROZEN_SECONDS}s'"
@@ -39,7 +39,7 @@ _END_FROZEN = """
     select pg_terminate_backend(pid) from pg_stat_activity
     where datname = current_database() and usename = current_user and application_name = 'chartside'
     and state = 'active' and wait_event in ('ClientRead', 'ClientWrite') and backend_xid is not null
-    and state_change < clock_timestamp() - make_interval(secs => $1) and query !~* '^copy'
+    and state_change < clock_timestamp() - make_interval(secs => $1)
 """
 # Our statements have one good plan, from index to index, and planning costs more than running them.
 # A scan or a hash chosen while a table was small would be kept as the table fills.
@@ -65,12 +65,22 @@ async def is_pooled(connection: Connection) -> bool:
     return bool(await connection.fetchval("select pg_backend_pid()") != connection.get_server_pid())
 
 
-async def connect_once(url: str) -> Connection:
-    return await asyncpg.connect(url, statement_cache_size=0, timeout=10)
+class Places(asyncio.Semaphore):
+    """A number of connections, and how long work may wait for one of them."""
+
+    def __init__(self, count: int, wait_seconds: float) -> None:
+        super().__init__(count)
+        self.wait_seconds = wait_seconds
+
+    async def acquire(self) -> Literal[True]:
+        if not self.locked():  # a timer for every statement would slow the usual case
+            return await super().acquire()
+        async with deadline(self.wait_seconds, "every connection is busy"):
+            return await super().acquire()
 
 
 class Database:
-    """A pool. asyncpg's own starts a task to release each connection, which costs as much as a small query."""
+    """A pool. With asyncpg's own or SQLAlchemy's, a list of conversations costs about a tenth more CPU."""
 
     def __init__(self, url: str, size: int = 10) -> None:
         self.url = url
@@ -78,14 +88,14 @@ class Database:
         self._pooled: bool | None = None
         self._closed = False
         self._idle: list[Connection] = []
-        self._places = asyncio.Semaphore(size)
+        self._places = Places(size, POOL_WAIT_SECONDS)
 
     async def fetch(self, query: str, /, *values: Any) -> list[asyncpg.Record]:
         connection = await self._acquire()
         try:
             return await connection.fetch(query, *values)
         except BaseException as error:
-            _discard_unless_clean(connection, error)
+            self._after_error(connection, error)
             raise
         finally:
             self._release(connection)
@@ -104,10 +114,21 @@ class Database:
                 raise
             await connection.execute("commit")
         except BaseException as error:
-            _discard_unless_clean(connection, error)
+            self._after_error(connection, error)
             raise
         finally:
             self._release(connection)
+
+    async def check_ready(self, seconds: float) -> None:
+        """Raises unless the pool gives, in time, a connection that could write."""
+        try:
+            async with deadline(seconds):
+                ((read_only,),) = await self.fetch("select current_setting('transaction_read_only')::boolean")
+            if read_only:
+                raise DatabaseUnavailable("it is read-only")
+        except DatabaseUnavailable:
+            self._discard_idle()
+            raise
 
     async def end_frozen_transactions(self) -> None:
         """Frees the locks of any instance that stopped in the middle of a statement."""
@@ -136,22 +157,31 @@ class Database:
         self._idle.append(connection)
         self._places.release()
 
+    def _after_error(self, connection: Connection, error: BaseException) -> None:
+        if isinstance(error, CONNECTION_LOST):
+            # Connections die together, and finding out one by one would fail a request for each.
+            self._discard_idle()
+        _discard_unless_clean(connection, error)
+
+    def _discard_idle(self) -> None:
+        while self._idle:
+            self._idle.pop().terminate()
+
     async def _connect(self) -> Connection:
         if self._pooled is None:
-            probe = await connect_once(self.url)
+            probe = await connect(self.url)
             try:
-                self._pooled = await is_pooled(probe)
+                self._pooled = parse_url(self.url).pooled or await is_pooled(probe)
             except BaseException as error:
                 _discard_unless_clean(probe, error)
                 raise
             finally:
                 probe.terminate()
-        connection = await asyncpg.connect(
+        connection = await connect(
             self.url,
             statement_cache_size=0 if self._pooled else 500,
             max_cached_statement_lifetime=0,
             server_settings={"application_name": "chartside"},
-            timeout=10,
         )
         try:
             await connection.set_type_codec(
@@ -184,11 +214,11 @@ def _discard_unless_clean(connection: Connection, error: BaseException) -> None:
 
 async def persistently(attempt: Callable[[], Awaitable[T]], seconds: float = 30) -> T:
     """Outlasts a deadlock, or a restart of the database. The attempt must be safe to repeat."""
-    deadline = asyncio.get_running_loop().time() + seconds
+    give_up_at = asyncio.get_running_loop().time() + seconds
     while True:
         try:
             return await attempt()
         except (*CONNECTION_LOST, asyncpg.DeadlockDetectedError):
-            if asyncio.get_running_loop().time() > deadline:
+            if asyncio.get_running_loop().time() > give_up_at:
                 raise
         await asyncio.sleep(0.25)

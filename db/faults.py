@@ -1,10 +1,23 @@
 """Logs what went wrong without what it went wrong on: an exception's text can quote a message or a secret."""
 
+import errno
 import logging
+import os
 import secrets
 import traceback
 
 logger = logging.getLogger("chartside")
+
+
+def is_disk_full(error: BaseException) -> bool:
+    """A quota, or a limit on a file's size, counts too."""
+    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
+
+def _name(error: BaseException) -> str:
+    """The system's own words for an error number quote nothing."""
+    name = f"{type(error).__module__}.{type(error).__qualname__}"
+    return f"{name} ({os.strerror(error.errno)})" if isinstance(error, OSError) and error.errno else name
 
 
 def log_fault(error: BaseException, where: str) -> str:
@@ -18,8 +31,7 @@ def log_fault(error: BaseException, where: str) -> str:
             link.exceptions[0] if isinstance(link, BaseExceptionGroup) else link.__cause__ or link.__context__
         )
     trace = "\ncaused by ".join(
-        f"{type(each).__module__}.{type(each).__qualname__}\n{''.join(traceback.format_tb(each.__traceback__))}"
-        for each in chain
+        f"{_name(each)}\n{''.join(traceback.format_tb(each.__traceback__))}" for each in chain
     )
     logger.error("Internal fault %s in %s: %s", fault_id, where, trace)
     return fault_id

@@ -1,10 +1,11 @@
 """Brings a database to this program's version."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 from uuid import uuid4
 
-from .database import connect_once
+from .connection import connect
 from .programs import OLDEST_MAJOR, SetupError
 
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ def known_revisions() -> list[str]:
 
 
 async def stored_revision(url: str) -> str | None:
-    connection = await connect_once(url)
+    connection = await connect(url)
     try:
         if connection.get_server_version().major < OLDEST_MAJOR:
             raise SetupError(f"Chartside needs PostgreSQL {OLDEST_MAJOR} or later.")
@@ -33,7 +34,7 @@ async def stored_revision(url: str) -> str | None:
         revision: str | None = await connection.fetchval("select version_num from alembic_version")
         return revision
     finally:
-        await connection.close()
+        connection.terminate()
 
 
 def refuse_newer(revision: str | None, what: str = "The database") -> None:
@@ -73,9 +74,8 @@ async def run_alembic(url: str, run: "Callable[[Config], object]") -> None:
         "postgresql+asyncpg://",
         poolclass=NullPool,
         connect_args={
-            "dsn": url,
+            "async_creator_fn": partial(connect, url, any_duration=True),
             # A transaction pooler keeps no named statements.
-            "statement_cache_size": 0,
             "prepared_statement_cache_size": 0,
             "prepared_statement_name_func": lambda: f"migration_{uuid4().hex}",
         },

@@ -9,7 +9,8 @@ from itertools import count
 
 import asyncpg
 
-from .database import CLOSED_MEANWHILE, CONNECTION_LOST, connect_once, is_pooled
+from .connection import connect
+from .database import CLOSED_MEANWHILE, CONNECTION_LOST, is_pooled
 
 CHANNEL = "chartside"
 # Beside these topics, a turn's id announces its progress and a user's id a change to their conversations.
@@ -18,7 +19,8 @@ LEASES = "leases"
 
 _EAGER = "eager"
 _EVERYONE = "everyone"
-_SAFETY_POLL_SECONDS = 15
+_PING_SECONDS = 3  # a listener only receives, so nothing else would show that it has gone silent
+_PINGS_PER_SAFETY_POLL = 5
 _EAGER_POLL_SECONDS = 0.1
 _EAGER_POLLS_PER_FULL_POLL = 10
 
@@ -78,7 +80,7 @@ class Notifications:
 
     async def _listen(self) -> None:
         """Returns only if the URL is a pooler's."""
-        connection = await connect_once(self._url)
+        connection = await connect(self._url)
         try:
             if await is_pooled(connection):
                 return
@@ -86,10 +88,11 @@ class Notifications:
             connection.add_termination_listener(lambda _: None if lost.done() else lost.set_result(None))
             await connection.add_listener(CHANNEL, lambda _c, _pid, _channel, topic: self.wake(str(topic)))
             self.listening = True
-            while True:
-                self.wake(_EVERYONE)
-                await asyncio.wait([lost], timeout=_SAFETY_POLL_SECONDS)
-                await connection.execute("select", timeout=5)
+            for ping in count():
+                if ping % _PINGS_PER_SAFETY_POLL == 0:
+                    self.wake(_EVERYONE)
+                await asyncio.wait([lost], timeout=_PING_SECONDS)
+                await connection.execute("select")
         finally:
             self.listening = False
             connection.terminate()

@@ -158,10 +158,9 @@ class Chartside:
         if self._stopping.is_set():
             return PlainTextResponse("stopping", 503)
         try:
-            async with asyncio.timeout(3):
-                await self.engine.services.db.fetch("select")
+            await self.engine.services.db.check_ready(3)
         except (*CONNECTION_LOST, asyncpg.PostgresError):
-            return PlainTextResponse("the database cannot be reached", 503)
+            return PlainTextResponse("the database cannot be used", 503)
         return PlainTextResponse("ok")
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from ..db.database import Connection, is_pooled
 from ..db.migrations import known_revisions, refuse_newer, stored_revision
 from ..db.programs import SetupError, client_program, postgres_folder
+from ..db.url import CHANNEL_BINDING_NOTICE, parse_url
 from ..resolvers.services import Services
 from ..resolvers.settings import Settings
 from .app import Chartside
@@ -112,6 +113,8 @@ async def _database(
     major = connection.get_server_version().major
     place = "at CHARTSIDE_DATABASE_URL" if settings.database_url else f"in {settings.home}"
     yield Finding(Level.OK, "database", f"PostgreSQL {major}, in UTF8, {place}.")
+    if parse_url(url).requires_channel_binding:
+        yield Finding(Level.WARNING, "database", CHANNEL_BINDING_NOTICE)
     if await connection.fetchval("select current_setting('transaction_read_only')::boolean"):
         yield Finding(Level.FAULT, "database", "It is read-only, as a replica is. Use the primary.")
     yield await _notifications(settings, connection)

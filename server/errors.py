@@ -7,7 +7,7 @@ from graphql import GraphQLError
 
 from ..db.database import CONNECTION_LOST
 from ..db.errors import Failure, RequestRefused
-from ..db.faults import log_fault
+from ..db.faults import is_disk_full, log_fault
 from ..db.text import storable
 
 MOST_ERRORS = 100
@@ -47,7 +47,9 @@ def refusal_of(error: BaseException) -> RequestRefused:
         return RequestRefused(
             "UNAVAILABLE", "The database cannot be reached. Try again shortly.", 503, retry_after=1
         )
-    return RequestRefused("INTERNAL_SERVER_ERROR", f"Internal fault {log_fault(error, 'a request')}.", 500)
+    cause = " The server is out of disk space." if is_disk_full(error) else ""
+    message = f"Internal fault {log_fault(error, 'a request')}.{cause}"
+    return RequestRefused("INTERNAL_SERVER_ERROR", message, 500)
 
 
 def format_error(error: BaseException) -> Json:

@@ -1,6 +1,7 @@
 """Opens the database that the settings name, or else the local one."""
 
 import asyncio
+import logging
 import os
 from collections.abc import AsyncIterator, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
@@ -9,19 +10,20 @@ from typing import NamedTuple
 import asyncpg
 
 from ..db.cluster import LocalCluster
-from ..db.database import Connection, connect_once
+from ..db.connection import Connection, DatabaseUnavailable, connect
 from ..db.migrations import migrate
 from ..db.programs import SetupError
+from ..db.url import CHANNEL_BINDING_NOTICE, parse_url
 from ..resolvers.settings import Settings
+
+_DATABASE_ERRORS = (DatabaseUnavailable, asyncpg.PostgresError, asyncpg.InterfaceError)
+
+logger = logging.getLogger("chartside")
 
 
 class Storage(NamedTuple):
     url: str
     cluster: LocalCluster | None
-
-
-def reason_of(error: BaseException) -> str:
-    return str(error) or ("no answer in time" if isinstance(error, TimeoutError) else type(error).__name__)
 
 
 @contextmanager
@@ -33,20 +35,20 @@ def explaining_database_errors(setting: str = "CHARTSIDE_DATABASE_URL") -> Itera
             f"{setting} is not a URL such as postgresql://USER:PASSWORD@HOST:5432/NAME. "
             "In a password, write @ : / ? # and % as %40 %3A %2F %3F %23 and %25."
         ) from None
-    except (OSError, asyncpg.PostgresError, asyncpg.InterfaceError) as error:
-        raise SetupError(f"The database cannot be used: {reason_of(error)}") from None
+    except _DATABASE_ERRORS as error:
+        raise SetupError(f"The database cannot be used: {error}") from None
 
 
 @asynccontextmanager
 async def connected(url: str, setting: str = "CHARTSIDE_DATABASE_URL") -> AsyncIterator[Connection]:
     with explaining_database_errors(setting):
-        connection = await connect_once(url)
+        connection = await connect(url)
     try:
         yield connection
-    except asyncpg.PostgresError as error:
+    except _DATABASE_ERRORS as error:
         raise SetupError(f"The database cannot be used: {error}") from None
     finally:
-        await connection.close()
+        connection.terminate()
 
 
 def has_storage(settings: Settings) -> bool:
@@ -66,6 +68,10 @@ async def open_storage(settings: Settings, *, migrated: bool = True) -> AsyncIte
             except OSError as error:
                 raise SetupError(f"The local database cannot use {settings.home}: {error}") from None
         if migrated:
+            with explaining_database_errors("CHARTSIDE_DATABASE_LISTEN_URL"):
+                binding = parse_url(settings.database_listen_url or "").requires_channel_binding
             with explaining_database_errors():
+                if binding or parse_url(url).requires_channel_binding:
+                    logger.warning(CHANNEL_BINDING_NOTICE)
                 await migrate(url)
         yield Storage(url, cluster)

@@ -5,7 +5,6 @@ or a crash in a parser ends only that process, and its memory goes back to the s
 """
 
 import asyncio
-import errno
 import json
 import logging
 import os
@@ -14,7 +13,7 @@ import signal
 import subprocess
 import sys
 import tempfile
-from collections.abc import AsyncIterator, Callable
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import asdict
@@ -75,17 +74,19 @@ async def store_table(
     # An index of the first rows alone costs next to nothing, and spares a preview the whole table.
     await connection.execute(f"CREATE INDEX ON {table} (n) WHERE n <= {INDEXED_ROWS}")
 
-    async def chunks() -> AsyncIterator[bytes]:
-        sent, size = 0, parsed.byte_count
+    sent, size, unfinished = 0, parsed.byte_count, b""
+    try:
+        # A COPY for each chunk: asyncpg cannot end a streamed one cleanly once its connection is lost.
         while chunk := await asyncio.to_thread(parsed.chunk, sent):
-            yield chunk
+            data = unfinished + chunk
+            end = data.rfind(b"\n") + 1
+            rows: Any = memoryview(data)[:end]  # asyncpg's stubs leave out buffers
+            unfinished = data[end:]
+            # Frozen rows spare the first chart a rewrite of every page.
+            await connection.copy_to_table(name, schema_name=schema, source=rows, null="", freeze=True)
             sent += len(chunk)
             if progress:
                 progress("storing", sent / size)
-
-    try:
-        # Frozen rows spare the first chart a rewrite of every page.
-        await connection.copy_to_table(name, schema_name=schema, source=chunks(), null="", freeze=True)
     except asyncpg.ProgramLimitExceededError:
         raise invalid(
             "file", f"A row of {len(parsed.columns):,} columns is too wide to store. Remove some columns."
@@ -109,6 +110,8 @@ class _Reading:
         with ExitStack() as unless_read:
             rows = unless_read.enter_context(tempfile.TemporaryFile())
             result = self._result(rows.fileno())
+            if "errno" in result:
+                raise OSError(result["errno"], os.strerror(result["errno"]))
             if "refusal" in result:
                 raise invalid(result["field"], result["refusal"])
             columns = tuple(Column(**c | {"type": ColumnType(c["type"])}) for c in result["columns"])
@@ -139,8 +142,6 @@ class _Reading:
             raise self._death(self._process.returncode, errors.read(65_536).decode(errors="replace"))
 
     def _death(self, status: int, errors: str) -> Exception:
-        if f"[Errno {errno.ENOSPC}]" in errors:
-            return OSError(errno.ENOSPC, "No space is left for temporary files")
         if status == -signal.SIGXCPU:
             return invalid("file", f"Reading the file takes more than {limits.CPU_SECONDS} s, the limit.")
         if "MemoryError" in errors or "memory allocation" in errors or "capacity overflow" in errors:

@@ -11,7 +11,7 @@ from typing import IO
 
 from ..source import Cell, Column, Table
 
-_CHUNK_BYTES = 1 << 18
+_CHUNK_BYTES = 1 << 21
 _ESCAPES = {"t": "\t", "n": "\n", "r": "\r", "\\": "\\"}
 _DECODERS: dict[str, Callable[[str], Cell]] = {
     "text": lambda field: re.sub(r"\\(.)", lambda escape: _ESCAPES[escape[1]], field),

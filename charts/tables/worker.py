@@ -12,6 +12,7 @@ from contextlib import suppress
 from dataclasses import asdict
 
 from ...db.errors import Failure
+from ...db.faults import is_disk_full
 from . import limits
 from .convert import convert
 from .formats import open_grid
@@ -55,6 +56,10 @@ def main(descriptor: str, request: str) -> None:
             columns, row_count = convert(grid, options, output, _stage("converting"))
     except Failure as failure:
         _send(field=failure.field, refusal=failure.message)
+    except OSError as error:
+        if not is_disk_full(error):
+            raise
+        _send(errno=error.errno)  # standard error is a file on the same disk
     else:
         _send(columns=list(map(asdict, columns)), row_count=row_count, sheets=grid.sheets, sheet=grid.sheet)
 

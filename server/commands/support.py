@@ -14,7 +14,8 @@ from ...db.database import CONNECTION_LOST, Database
 from ...db.errors import Failure, RequestRefused
 from ...db.programs import SetupError
 from ...resolvers.settings import Settings
-from ..storage import open_storage, reason_of
+from ..storage import open_storage
+from .signals import until_stopped
 
 if TYPE_CHECKING:
     from ...resolvers.context import Context
@@ -33,7 +34,9 @@ def plain_errors() -> Iterator[None]:
     except BrokenPipeError:
         raise  # the command line ends quietly when its reader, such as `head`, has left
     except CONNECTION_LOST as error:
-        raise SystemExit(f"chartside: {reason_of(error)}") from None
+        raise SystemExit(f"chartside: The database cannot be used: {error}") from None
+    except OSError as error:
+        raise SystemExit(f"chartside: {error}") from None
 
 
 def read_settings() -> Settings:
@@ -55,7 +58,7 @@ def read_environment(kind: type[S]) -> S:
 
 def run(work: Coroutine[Any, Any, T]) -> T:
     with plain_errors():
-        return asyncio.run(work)
+        return asyncio.run(until_stopped(work))
 
 
 @asynccontextmanager
