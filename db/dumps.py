@@ -11,10 +11,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
-from urllib.parse import unquote, urlsplit
 
+from .connection import MAX_STATEMENT_SECONDS
 from .migrations import LOCK
 from .programs import SetupError, client_program
+from .url import parse_url
 
 ANY_TABLE = """
     select c.relname from pg_class c join pg_namespace n on n.oid = c.relnamespace
@@ -36,47 +37,66 @@ _ENDING = b"""
 """
 
 
-def _connecting(url: str) -> tuple[str, dict[str, str]]:
-    """Any user of the machine can read a program's arguments, so the password goes in its environment."""
-    parts = urlsplit(url)
-    password, query = parts.password, []
-    for pair in filter(None, parts.query.split("&")):
-        if pair.startswith("password="):
-            password = pair.removeprefix("password=")
-        else:
-            query.append(pair)
-    place = (f"{parts.username}@" if parts.username else "") + parts.netloc.rpartition("@")[2]
-    environment = {"PGCONNECT_TIMEOUT": "10", **os.environ, "PGCLIENTENCODING": "UTF8"}
-    if password:
-        environment["PGPASSWORD"] = unquote(password)
-    return f"--dbname=postgresql://{place}{parts.path}{'?' * bool(query)}{'&'.join(query)}", environment
+class Stopper:
+    """Lets another thread end a dump or a load."""
+
+    def __init__(self) -> None:
+        self._process: subprocess.Popen[bytes] | None = None
+        self._stopped = False
+
+    def attach(self, process: subprocess.Popen[bytes]) -> None:
+        self._process = process
+        if self._stopped:
+            process.kill()
+
+    def stop(self) -> None:
+        self._stopped = True
+        if self._process:
+            self._process.kill()
 
 
 @contextmanager
-def _running(program: Path, url: str, *options: str, **pipes: Any) -> Iterator[subprocess.Popen[bytes]]:
-    target, environment = _connecting(url)
+def _running(
+    program: Path, url: str, stopper: Stopper | None, *options: str, **pipes: Any
+) -> Iterator[subprocess.Popen[bytes]]:
+    target, password = parse_url(url).for_libpq()
+    environment = {**os.environ, "PGCLIENTENCODING": "UTF8"}
+    if password:  # any user of the machine can read a program's arguments
+        environment["PGPASSWORD"] = password
     with tempfile.TemporaryFile("w+", errors="replace") as complaints:
-        command = [str(program), target, "--no-password", *options]
+        command = [str(program), f"--dbname={target}", "--no-password", *options]
         process = subprocess.Popen(command, env=environment, stderr=complaints, **pipes)
-        with suppress(BrokenPipeError), process:  # a program that has left says why
+        if stopper:
+            stopper.attach(process)
+        try:
             yield process
+        except BrokenPipeError:
+            pass  # a program that has left says why
+        except BaseException:
+            process.kill()
+            raise
+        finally:
+            with suppress(BrokenPipeError), process:  # closes its pipes, and waits for it
+                pass
         if process.wait():
             complaints.seek(0)
             raise SetupError(f"{program.name} failed: {complaints.read().strip()[-1000:]}")
 
 
-def dump(url: str, server_major: int, into: IO[bytes]) -> None:
+def dump(url: str, server_major: int, into: IO[bytes], stopper: Stopper | None = None) -> None:
     options = ["--no-owner", "--no-privileges", "--no-comments", "--no-tablespaces"]
-    with _running(client_program("pg_dump", server_major), url, *options, stdout=subprocess.PIPE) as process:
+    options.append(f"--lock-wait-timeout={MAX_STATEMENT_SECONDS:.0f}s")
+    program = client_program("pg_dump", server_major)
+    with _running(program, url, stopper, *options, stdout=subprocess.PIPE) as process:
         assert process.stdout
         shutil.copyfileobj(process.stdout, into)
 
 
-def load(url: str, sql: IO[bytes]) -> None:
+def load(url: str, sql: IO[bytes], stopper: Stopper | None = None) -> None:
     """All or nothing: the commit is sent only once the whole of the SQL has been read."""
     options = ["--no-psqlrc", "--quiet", "--set=ON_ERROR_STOP=1", "--set=VERBOSITY=terse"]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.DEVNULL}
-    with _running(client_program("psql"), url, *options, **pipes) as process:
+    with _running(client_program("psql"), url, stopper, *options, **pipes) as process:
         assert process.stdin
         # A server that starts meanwhile waits for the lock, rather than making tables of its own.
         process.stdin.write(b"begin; select pg_advisory_xact_lock(%d);\n" % LOCK)

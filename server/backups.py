@@ -1,14 +1,16 @@
 """A backup is one ZIP file: the database as SQL, and a manifest with its revision and the key to its passwords."""
 
 import asyncio
+import fcntl
 import json
 import os
 import tempfile
 import zipfile
 import zlib
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 
 from ..db import dumps
@@ -21,6 +23,8 @@ from .stored_passwords import count_unreadable, present_key, seal_again, stored_
 
 _MANIFEST = "chartside.json"
 _SQL = "database.sql"
+_DRAFT_PREFIX = ".chartside-unfinished-"
+_PING_SECONDS = 2
 
 
 @asynccontextmanager
@@ -51,23 +55,51 @@ async def write_backup(settings: Settings, path: Path, *, with_key: bool) -> Non
         if with_key and await stored_passwords(connection, settings, None) and (key := present_key(settings)):
             manifest["key"] = key
         try:
-            await asyncio.to_thread(_write, path, manifest, url, connection.get_server_version().major)
+            major = connection.get_server_version().major
+            await _supervise(partial(_write, path, manifest, url, major), connection)
         except OSError as error:
             raise SetupError(f"{path} cannot be written: {error.strerror}") from None
 
 
-def _write(path: Path, manifest: dict[str, str], url: str, server_major: int) -> None:
-    with tempfile.TemporaryDirectory(prefix=".unfinished-", dir=path.parent) as folder:
-        draft = Path(folder, path.name)
-        draft.touch(0o600)
-        with draft.open("wb") as file:
+async def _supervise(work: Callable[[dumps.Stopper], None], connection: Connection) -> None:
+    """Runs a dump or a load in a thread. Ends it if the command is stopped, or the database goes silent."""
+    stopper = dumps.Stopper()
+    running = asyncio.create_task(asyncio.to_thread(work, stopper))
+    try:
+        while (await asyncio.wait([running], timeout=_PING_SECONDS))[1]:
+            await connection.execute("select")
+    except BaseException:
+        stopper.stop()
+        await asyncio.gather(running, return_exceptions=True)
+        raise
+    await running
+
+
+def _write(path: Path, manifest: dict[str, str], url: str, server_major: int, stopper: dumps.Stopper) -> None:
+    _remove_abandoned_drafts(path.parent)
+    handle, draft = tempfile.mkstemp(prefix=_DRAFT_PREFIX, dir=path.parent)
+    try:
+        with open(handle, "wb") as file:
+            fcntl.flock(file, fcntl.LOCK_EX)
             with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
                 archive.writestr(_MANIFEST, json.dumps(manifest))
                 with archive.open(_SQL, "w", force_zip64=True) as sql:
-                    dumps.dump(url, server_major, sql)
+                    dumps.dump(url, server_major, sql, stopper)
             file.flush()
             os.fsync(file.fileno())
-        draft.rename(path)
+            os.rename(draft, path)
+    finally:
+        Path(draft).unlink(missing_ok=True)
+
+
+def _remove_abandoned_drafts(folder: Path) -> None:
+    """A backup locks its draft before the first byte, so one with bytes and no lock is from a killed backup."""
+    for draft in folder.glob(f"{_DRAFT_PREFIX}*"):
+        with suppress(OSError):  # in use, or another user's
+            if draft.stat().st_size:
+                with draft.open("r+b") as file:
+                    fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                    draft.unlink()
 
 
 async def restore_backup(settings: Settings, path: Path) -> int:
@@ -82,7 +114,7 @@ async def restore_backup(settings: Settings, path: Path) -> int:
             )
         box = writable_box(settings) if "key" in manifest else None
         with zipfile.ZipFile(path) as archive, archive.open(_SQL) as sql:
-            await asyncio.to_thread(dumps.load, url, sql)
+            await _supervise(partial(dumps.load, url, sql), connection)
         if box:
             await seal_again(connection, box, await stored_passwords(connection, settings, manifest["key"]))
         with explaining_database_errors():
