@@ -1,4 +1,4 @@
-"""Runs turns on two instances through disconnects, cancels, kills, a freeze and a database restart.
+"""Runs turns and uploads on two instances, through kills, a freeze, a lost or silent database and a full disk.
 
     python benchmarks/faults.py [--turns 1000] [--seed 1] [--pooler]
 
@@ -9,6 +9,7 @@ It brings its own cluster, model provider and servers, all on loopback, and exit
 import argparse
 import asyncio
 import random
+import resource
 import signal
 import statistics
 import sys
@@ -24,12 +25,15 @@ from chartside.db.cluster import LocalCluster
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
+from fault_uploads import Uploads
+
 from support import world
 from support.client import TRANSPORTS, TURN_EVENTS, Client, eventually, mutation_document
 from support.databases import execute
 from support.instances import server_process
 from support.pgbouncer import pgbouncer
 from support.provider import Call, Gate, Pause, Reply, ScriptedProvider
+from support.relay import relay_to
 
 PEOPLE = 40
 LONGEST_RUN_SECONDS = 900
@@ -150,7 +154,8 @@ class People:
 
 
 class Faults:
-    def __init__(self, cluster, url, instances, start, draw):
+    def __init__(self, cluster, url, relay, uploads, instances, start, draw):
+        self.relay, self.uploads = relay, uploads
         self.cluster, self.url, self.instances, self.start, self.draw = cluster, url, instances, start, draw
         self.recoveries = []  # tasks that give the seconds until a dead process's turns had ended
 
@@ -187,14 +192,41 @@ class Faults:
         await asyncio.sleep(1)
         await asyncio.to_thread(self.cluster.start)
 
+    async def _during_an_upload(self, fault):
+        struck = self.relay.when_sent(Uploads.MARKER.encode(), fault)
+        while not struck.is_set():
+            await self.uploads.send(self.draw.choice(self.instances))
+
+    async def cut_uploads(self):
+        """More of them on one instance than it has places for slow work."""
+        for _ in range(6):
+            self.relay.when_sent(Uploads.MARKER.encode(), self.relay.cut)
+            await self.uploads.send(self.instances[0])
+
+    async def silence(self):
+        await self._during_an_upload(self.relay.silence)
+
+    async def fill_disk(self):
+        """A limit on the size of the instance's files stands in for it, as that needs no privileges."""
+        full = self.instances[0]
+        usual = resource.prlimit(full.process.pid, resource.RLIMIT_FSIZE)
+        resource.prlimit(full.process.pid, resource.RLIMIT_FSIZE, (1 << 20, usual[1]))
+        await self.uploads.send(full, disk_full=True)
+        resource.prlimit(full.process.pid, resource.RLIMIT_FSIZE, usual)
+
     async def strike(self, people, total):
-        faults = [self.restart_database, self.kill, self.deploy, self.freeze, self.kill, self.kill]
+        faults = [self.restart_database, self.kill, self.cut_uploads, self.deploy, self.silence]
+        faults += [self.freeze, self.kill, self.fill_disk, self.kill]
         share = total // (len(faults) + 1)
         for number, fault in enumerate(faults, 1):
             people.allowed = share * number + share // 2
             await eventually(lambda due=share * number: people.started >= due, LONGEST_RUN_SECONDS)
             print(f"  {fault.__name__} at turn {people.started}", flush=True)
-            await fault()
+            async with asyncio.TaskGroup() as tasks:
+                if fault in (self.restart_database, self.kill, self.deploy):
+                    tasks.create_task(self.uploads.send(self.draw.choice(self.instances)))
+                await fault()
+            await self.uploads.check_recovery(self.instances)
         people.allowed = total
 
 
@@ -266,7 +298,7 @@ async def list_slowdown(client, team_id, provider):
     return statistics.median(beside_stalled) / statistics.median(usual)
 
 
-async def run(options, stack, session):
+async def run(options, stack, async_stack, session):
     home = Path(stack.enter_context(tempfile.TemporaryDirectory()))
     cluster, model, draw = LocalCluster(home), Model(), random.Random(options.seed)
     url = stack.enter_context(cluster)
@@ -274,9 +306,11 @@ async def run(options, stack, session):
     provider.respond = model.respond
     ids, users = await world.build(url, session)
     token, log = users["editor"][0], stack.enter_context((home / "servers.log").open("a"))
+    behind = stack.enter_context(pgbouncer(url))(url) if options.pooler else url
+    relay = await async_stack.enter_async_context(relay_to(behind))
     settings = {
         "home": home,
-        "database_url": stack.enter_context(pgbouncer(url))(url) if options.pooler else url,
+        "database_url": relay.url,
         "model": "openai:scripted",
         "model_base_url": provider.base_url(),
         "model_price": "1,2",
@@ -284,11 +318,12 @@ async def run(options, stack, session):
     }
 
     def start(**more):
-        return asyncio.to_thread(stack.enter_context, server_process(stderr=log, **settings, **more))
+        return asyncio.to_thread(stack.enter_context, server_process(stderr=log, **settings | more))
 
     instances = await asyncio.gather(start(), start())
     people = People(session, token, ids["chart"], model, instances, draw)
-    faults, began = Faults(cluster, url, instances, start, draw), time.monotonic()
+    uploads = Uploads(session, token, ids["dashboard"], ids["chart"])
+    faults, began = Faults(cluster, url, relay, uploads, instances, start, draw), time.monotonic()
     print("Faults")
     async with asyncio.timeout(LONGEST_RUN_SECONDS), asyncio.TaskGroup() as tasks:
         tasks.create_task(faults.strike(people, options.turns))
@@ -296,20 +331,24 @@ async def run(options, stack, session):
             tasks.create_task(people.take_turns(options.turns))
     slowest = max(await asyncio.gather(*faults.recoveries))
     print(f"  {time.monotonic() - began:.0f} s in all; a dead process's turns ended within {slowest:.1f} s")
-    broken = await audit(url, people, model)
+    broken = await audit(url, people, model) | await uploads.audit(instances[0])
     broken["late interruptions"] = int(slowest > INTERRUPTED_WITHIN_SECONDS)
     for each in instances:
         each.process.terminate()
+        await asyncio.to_thread(each.process.wait)
 
     print("Lists, on a pool of 2")
-    client = Client(session, (await start(database_pool_size=2)).url, token)
+    client = Client(session, (await start(database_url=behind, database_pool_size=2)).url, token)
     broken["lists slowed"] = int(await list_slowdown(client, ids["team"], provider) > SLOWDOWN_ALLOWED)
     errors = [
         line for line in (home / "servers.log").read_text().splitlines() if '"level":"info"' not in line
     ]
+    expected = [line for line in errors if any(fault_id in line for fault_id in uploads.full_disk_faults)]
+    errors = [line for line in errors if line not in expected]
     print(*errors[:5], sep="\n")
     return broken | {
         "requests that the provider refused": len(provider.rejected),
+        "full disks not logged": len(uploads.full_disk_faults) - len(expected),
         "errors logged": len(errors),
     }
 
@@ -321,8 +360,9 @@ async def main():
     parser.add_argument("--pooler", action="store_true", help="behind PgBouncer, without LISTEN")
     options = parser.parse_args()
     with ExitStack() as stack:
-        async with aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0)) as session:
-            broken = await run(options, stack, session)
+        session = aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0))
+        async with session, AsyncExitStack() as async_stack:
+            broken = await run(options, stack, async_stack, session)
     for name, count in broken.items():
         print(f"{count:5}  {name}")
     return int(any(broken.values()))
