@@ -236,12 +236,12 @@ RETAINING_TEAMS = Trusted(select(team.c.id, team.c.retention_days).where(team.c.
 _still_set = exists().where(team.c.id == param("team_id"), team.c.retention_days == param("days", Integer))
 ERASE_OLDER = Trusted(_erase_some(_of_team, _too_old, _still_set))
 # Needs no membership or AI permission: a person may erase what they can no longer read.
-_own = (
+ERASABLE = (
     conversation.c.user_id == VIEWER_ID,
     within_claim(conversation.c.team_id),
     or_(param("team_id").is_(null()), _of_team),
 )
-ERASE_OWN = [Guarded(_erase_some(*_own, wait=wait)) for wait in (False, True)]
+ERASE_OWN = [Guarded(_erase_some(*ERASABLE, wait=wait)) for wait in (False, True)]
 # A key does not say which team it was for, so all stay while a conversation does.
 _any_left = exists().where(conversation.c.user_id == param("user_id"))
 FORGET_KEYS = Trusted(

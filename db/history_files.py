@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 from sqlalchemy import Integer, Text, and_, cast, func, insert, null, or_, select, union_all
 
-from .access import VIEWER_ID, owned, redacted, within_claim
+from .access import owned, redacted
+from .history import ERASABLE
 from .invoices import FIELDS
 from .statements import Guarded, Trusted, among, param, params
 from .tables.conversations import conversation, message
@@ -54,9 +55,7 @@ MEMBERSHIPS = Trusted(
 )
 
 _in_team = or_(param("team_id").is_(null()), conversation.c.team_id == param("team_id"))
-_deletable = select(func.count()).where(
-    conversation.c.user_id == VIEWER_ID, within_claim(conversation.c.team_id), _in_team
-)
+_deletable = select(func.count()).where(*ERASABLE)
 _readable = select(func.count()).join_from(conversation, member, owned()).where(_in_team)
 _messages = _readable.join(message, message.c.conversation_id == conversation.c.id)
 _proposal_bytes = (
