@@ -2,13 +2,12 @@
 
 from typing import NamedTuple
 
-from sqlalchemy import delete, func, select, update
+from sqlalchemy import delete, select, update
 from sqlalchemy.dialects.postgresql import insert
 
 from .access import administers, edits, granted, highest_role, is_admin, opens, sees, viewer_in
 from .statements import Guarded, Trusted, among, param, params
 from .tables.dashboards import (
-    chart,
     dashboard,
     dashboard_grant,
     dataset,
@@ -62,13 +61,6 @@ RECORD_DELETION = Trusted(
 )
 """Run it before DELETE, which takes the grants away."""
 LOCK_DATASETS = Trusted(select(dataset.c.id).where(dataset.c.dashboard_id == param("id")).with_for_update())
-CHARTS_ELSEWHERE = Trusted(
-    select(func.count()).where(
-        dataset.c.dashboard_id == param("id"),
-        chart.c.dataset_id == dataset.c.id,
-        chart.c.dashboard_id != param("id"),
-    )
-)
 
 GRANTS = Guarded(
     select(dashboard_grant.c.dashboard_id, dashboard_grant.c.user_id)

@@ -82,7 +82,6 @@ REPLACE = Trusted(
 SET_COLUMNS = Trusted(update(dataset).where(dataset.c.id == param("id")).values(params("column_list")))
 RENAME = Trusted(update(dataset).where(dataset.c.id == param("id")).values(params("name")))
 DELETE = Trusted(delete(dataset).where(dataset.c.id == param("id")))
-CHART_COUNT = Trusted(select(func.count()).where(chart.c.dataset_id == param("id")))
 
 # A connection is little but its address, which viewers may not know.
 _connections = select(
@@ -105,6 +104,3 @@ SAVE_CONNECTION = Trusted(
 )
 DELETE_CONNECTION = Trusted(delete(connection).where(connection.c.id == param("id")))
 LOCK_CONNECTED = Trusted(select(dataset.c.id).where(dataset.c.connection_id == param("id")).with_for_update())
-CONNECTION_CHART_COUNT = Trusted(
-    select(func.count()).where(dataset.c.connection_id == param("id"), chart.c.dataset_id == dataset.c.id)
-)

@@ -21,7 +21,7 @@ from .access import (
     viewer_role,
 )
 from .database import Connection, Queryable
-from .errors import forbidden, invalid
+from .errors import Failure, forbidden, invalid
 from .ids import Kind, new_id
 from .statements import Guarded, Trusted, among, param, params
 from .tables.people import account, member, team, token
@@ -182,6 +182,17 @@ async def ensure_account(db: Queryable, email: str, *, demo: bool = False) -> st
 async def ensure_team(db: Queryable, name: str) -> str:
     """Also locks the team, inside a transaction."""
     return str((await _ENSURE_TEAM.one(db, id=new_id(Kind.TEAM), name=check_name(name, "team")))[0])
+
+
+async def is_last_owner(db: Queryable, team_id: str, role: str) -> bool:
+    """For a member with this role."""
+    return role == Role.OWNER and (await OWNER_COUNT.one(db, team_id=team_id))[0] == 1
+
+
+def owner_needed(team_names: list[str]) -> Failure:
+    return forbidden(
+        f"This user is the last owner of {', '.join(team_names)}. Make another member an owner first."
+    )
 
 
 async def require_an_owner(tx: Connection, team_id: str) -> None:

@@ -10,7 +10,8 @@ from ..charts.store import editable_dashboard, visible_dataset
 from ..db import datasets
 from ..db.database import Queryable
 from ..db.datasets import Connection, Dataset, DatasetKind
-from ..db.errors import invalid, not_found
+from ..db.dependents import require_unblocked
+from ..db.errors import not_found
 from ..db.ids import Kind, check_id, new_id
 from ..db.statements import Viewer
 from ..db.text import LONGEST_NAME, check_name, check_text
@@ -84,12 +85,11 @@ async def update(context: Context, connection_id: str, name: str, address: Remot
 
 async def delete(context: Context, connection_id: str) -> Deleted:
     async with context.db.transaction() as tx:
-        await _administered(tx, context.viewer, connection_id, "id")
+        connection = await _administered(tx, context.viewer, connection_id, "id")
         await datasets.LOCK_CONNECTED.run(tx, id=connection_id)
-        if count := (await datasets.CONNECTION_CHART_COUNT.one(tx, id=connection_id))[0]:
-            raise invalid("id", f"{count} chart(s) use this connection. Delete those first.")
+        dependents = await require_unblocked(tx, context.viewer, connection.team_id, connection_id)
         await datasets.DELETE_CONNECTION.run(tx, id=connection_id)
-    return Deleted(connection_id)
+    return Deleted(connection_id, dependents)
 
 
 async def relations(context: Context, connection: Connection) -> list[Source]:

@@ -12,7 +12,7 @@ from ..db.dependents import Dependents, blockers, dependents_of
 from ..db.errors import invalid
 from ..db.ids import Kind, kind_of
 from ..db.invoices import Invoice
-from . import nodes
+from . import nodes, teams
 from .context import Context
 
 _KINDS = (Kind.DASHBOARD, Kind.DATASET, Kind.CONNECTION, Kind.CHART, Kind.INVOICE, Kind.CONVERSATION)
@@ -41,3 +41,7 @@ async def of_thing(context: Context, thing_id: str) -> DeletionPreview | None:
     elif not isinstance(thing, Conversation):
         return None
     return DeletionPreview(await dependents_of(context.db, context.viewer, thing.team_id, thing_id))
+
+
+async def of_member(context: Context, team_id: str, user_id: str) -> DeletionPreview:
+    return DeletionPreview(await teams.removal_dependents(context.db, context.viewer, team_id, user_id))

@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 import asyncpg
 
-from ..db import credentials, history, people
-from ..db.access import Role
+from ..db import credentials, dependents, history, people
 from ..db.database import Connection, Database, Queryable
-from ..db.errors import forbidden, invalid
+from ..db.errors import invalid
 from ..db.ids import Kind, check_id
 from ..db.people import Team
 from ..db.statements import Viewer
@@ -75,13 +74,28 @@ async def erase_user(db: Database, email: str) -> None:
             await asyncio.sleep(0.2)
 
 
+async def erasure_preview(db: Queryable, email: str) -> list[str]:
+    """What erasing the user would do, in sentences for the operator. Raises what the erasure would."""
+    account = await credentials.existing_account(db, email)
+    left, emptied, ownerless = [], [], []
+    for team_id, name, role in sorted(map(tuple, await credentials.MEMBERSHIPS.all(db, user_id=account.id))):
+        left.append(name)
+        if len(await people.ALL_MEMBERS.all(db, team_id=team_id)) == 1:
+            emptied.append(name)
+        elif await people.is_last_owner(db, team_id, role):
+            ownerless.append(name)
+    if ownerless:
+        raise people.owner_needed(ownerless)
+    lines = [f"Removed from: {', '.join(left)}."] if left else []
+    if emptied:
+        lines.append(f"Left with their data, but with no member: {', '.join(emptied)}.")
+    return lines + dependents.sentences(await dependents.OF_ACCOUNT.all(db, id=account.id))
+
+
 async def _erase_user(tx: Connection, email: str) -> None:
     account = await credentials.existing_account(tx, email)
-    for _, name, role in sorted(map(tuple, await credentials.MEMBERSHIPS.all(tx, user_id=account.id))):
-        team_id = await people.ensure_team(tx, name)
-        await people.REMOVE_MEMBER.run(tx, team_id=team_id, user_id=account.id)
-        abandoned = role == Role.OWNER and not (await people.OWNER_COUNT.one(tx, team_id=team_id))[0]
-        if abandoned and await people.ALL_MEMBERS.all(tx, team_id=team_id):
-            raise forbidden(f"This user is the last owner of {name}. Make another member its owner first.")
+    for _, name, _ in sorted(map(tuple, await credentials.MEMBERSHIPS.all(tx, user_id=account.id))):
+        await people.ensure_team(tx, name)  # locks it, so that its owners cannot change after the check
+    await erasure_preview(tx, email)
     await history.FORGET_LINKS.run(tx, email=account.email)
     await history.DELETE_ACCOUNT.run(tx, user_id=account.id)

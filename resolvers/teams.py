@@ -10,7 +10,8 @@ import asyncpg
 
 from ..db import people, usage
 from ..db.access import Role, require_admin
-from ..db.database import Connection, Queryable
+from ..db.database import Queryable
+from ..db.dependents import DeletionEffect, DependentKind, Dependents, blockers, dependents_of
 from ..db.errors import forbidden, invalid, not_found, unauthenticated
 from ..db.ids import Kind, check_id
 from ..db.people import Member, Team
@@ -111,8 +112,8 @@ def require_may_assign(team: Team, *roles: str | None) -> None:
         raise forbidden("Only an owner may make, change or remove an owner.")
 
 
-async def _member(tx: Connection, viewer: Viewer, team_id: str, user_id: str) -> Member:
-    for member in await people.MEMBERS.all(tx, viewer, ids=[team_id]):
+async def _member(db: Queryable, viewer: Viewer, team_id: str, user_id: str) -> Member:
+    for member in await people.MEMBERS.all(db, viewer, ids=[team_id]):
         if member.user_id == user_id:
             return member
     raise not_found("member")
@@ -137,17 +138,25 @@ async def update_member(
     return after
 
 
+async def removal_dependents(db: Queryable, viewer: Viewer, team_id: str, user_id: str) -> list[Dependents]:
+    """Refuses a viewer who may not remove this member."""
+    check_id(user_id, Kind.USER, "userId")
+    team = await _locked_team(db, viewer, team_id)
+    if user_id != viewer.id:
+        require_admin(team, "team")
+    member = await _member(db, viewer, team_id, user_id)
+    require_may_assign(team, member.role)
+    dependents = await dependents_of(db, viewer, team_id, user_id)
+    if await people.is_last_owner(db, team_id, member.role):
+        dependents.insert(0, Dependents(DependentKind.TEAM, DeletionEffect.BLOCKS, 1, [team.name]))
+    return dependents
+
+
 async def remove_member(context: Context, team_id: str, user_id: str) -> Deleted:
     """Anyone may leave. Their grants go; their conversations stay, closed, and open again if they return."""
-    check_id(user_id, Kind.USER, "userId")
-    viewer = context.viewer
     async with context.db.transaction() as tx:
-        team = await _locked_team(tx, viewer, team_id)
-        if user_id != viewer.id:
-            require_admin(team, "team")
-        member = await _member(tx, viewer, team_id, user_id)
-        require_may_assign(team, member.role)
+        dependents = await removal_dependents(tx, context.viewer, team_id, user_id)
+        if blocking := blockers(dependents):
+            raise people.owner_needed(blocking[0].names)
         await people.REMOVE_MEMBER.run(tx, team_id=team_id, user_id=user_id)
-        if member.role == Role.OWNER:
-            await people.require_an_owner(tx, team_id)
-    return Deleted(user_id)
+    return Deleted(user_id, dependents)

@@ -1,10 +1,13 @@
 """Asking what a deletion would do."""
 
+from typing import Annotated
+
 import strawberry
+from strawberry import ID
 
 from ..resolvers import deletion_previews
 from .common import Dependents, Id
-from .fields import Info, described, field
+from .fields import Info, argument, described, field
 
 
 @strawberry.type(description="What a deletion would do if it ran now.")
@@ -25,3 +28,12 @@ class DeletionQueries:
     )
     async def deletion_preview(self, info: Info, id: Id) -> object:
         return await deletion_previews.of_thing(info.context, id)
+
+    @field(DeletionPreview, "What `removeMember` would do. For those who may remove the member.", cost=1000)
+    async def member_removal_preview(
+        self,
+        info: Info,
+        team_id: Annotated[ID, argument("The team.")],
+        user_id: Annotated[ID, argument("The member.")],
+    ) -> object:
+        return await deletion_previews.of_member(info.context, team_id, user_id)

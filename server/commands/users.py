@@ -82,15 +82,20 @@ def erase(
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask for confirmation.")] = False,
 ) -> None:
     """Delete the user and their conversations, in every team. What they made for a team stays, without their name."""
-    if not yes:
-        typer.confirm(f"Erase {email} and all their conversations, for good?", abort=True)
-
-    from ...resolvers.erasure import erase_user
+    from ...resolvers.erasure import erase_user, erasure_preview
     from .support import database, run
+
+    async def preview() -> list[str]:
+        async with database() as db:
+            return await erasure_preview(db, email)
 
     async def work() -> None:
         async with database() as db:
             await erase_user(db, email)
 
+    for line in run(preview()):
+        print(line)
+    if not yes:
+        typer.confirm(f"Erase {email}, for good?", abort=True)
     run(work())
     print(f"Erased {email}.")

@@ -154,3 +154,50 @@ async def test_a_chart_counts_its_versions_and_conversations_in_a_proposal_too(w
         ("DELETED", "CHART_VERSION", 1, []),
         ("READ_ONLY", "CONVERSATION", 2, ["Mine"]),
     ]
+
+
+async def test_a_connection_names_its_charts_and_its_datasets(open_world, remote_database):
+    async with open_world(connection_hosts=[f"127.0.0.1:{remote_database.port}"]) as world:
+        owner = world.owner
+        id = (
+            await owner.do(
+                "createConnection", dashboardId=world.dashboard, name="DB", **remote_database.input
+            )
+        )["id"]
+        dataset = await owner.do(
+            "addConnectionDataset", connectionId=id, schema="public", relation="sales", name="Live"
+        )
+        chart = await owner.do(
+            "createChart", dashboardId=world.dashboard, datasetId=dataset["id"], name="Rows", spec=COUNT
+        )
+        blocking, message = await refused(owner, "deleteConnection", id)
+        assert (blocking, '"Rows"' in message) == ([("CHART", 1, ["Rows"])], True)
+        await owner.do("deleteChart", id=chart["id"])
+        assert await deleted(owner, "deleteConnection", id) == [("DELETED", "DATASET", 1, ["Live"])]
+
+
+async def test_removing_a_member_names_their_conversations_to_them_alone(world):
+    preview = f"""query($teamId: ID!, $userId: ID!) {{
+      memberRemovalPreview(teamId: $teamId, userId: $userId) {{ blocked {DEPENDENTS} }}
+    }}"""
+    editor, admin, owner = (
+        {"teamId": world.team, "userId": each.id} for each in (world.editor, world.admin, world.owner)
+    )
+    await linked_chat(world.editor, world.chart, "Private")
+    grant = ("DELETED", "GRANT", 1, ["Sales"])
+    assert listed(await world.editor.query(preview, **editor)) == [
+        grant,
+        ("CLOSED", "CONVERSATION", 1, ["Private"]),
+    ]
+    assert await world.viewer.error_code(preview, **editor) == "FORBIDDEN"
+    assert listed(await world.owner.do("removeMember", DEPENDENTS, **editor)) == [
+        grant,
+        ("CLOSED", "CONVERSATION", 1, []),
+    ]
+
+    await world.admin.do("inviteMember", teamId=world.team, email="new@example.com", role="VIEWER")
+    assert listed(await world.owner.query(preview, **admin)) == [
+        ("CLOSED", "INVITATION", 1, ["new@example.com"])
+    ]
+    assert listed(await world.owner.query(preview, **owner)) == [("BLOCKS", "TEAM", 1, ["Acme"])]
+    assert "last owner of Acme" in (await world.owner.attempt("removeMember", **owner))["message"]

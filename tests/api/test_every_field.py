@@ -167,6 +167,7 @@ def cases(address):
         "setRetention": [{**team, "days": 1}],
         "inviteMember": [{**team, "email": "me@example.com", "role": "ADMIN"}],
         "updateMember": [{**team, "userId": "<user>", "role": "ADMIN"}],
+        "memberRemovalPreview": [{**team, "userId": "<user>"}],
         "removeMember": [{**team, "userId": "<user>"}],
         "extractInvoices": [{**conversation, "text": "Here"}],
         "updateInvoiceDraft": [{"draftId": "<draft>", "fields": {"supplier": "Mine"}}],

@@ -60,6 +60,13 @@ async def test_a_user_is_erased_only_on_confirmation(command, world):
     viewer = "{ viewer { teams { id } } }"
     assert [(await erase(world.editor.email, input=answer)).status for answer in ("", "n\n")] == [1, 1]
     assert await world.editor.query(viewer)
+    await world.editor.ask("as a line", activeChartId=world.chart)
+    assert (await erase(world.editor.email, input="n\n")).output.splitlines()[:3] == [
+        "Removed from: Acme.",
+        "Deleted with it: 1 conversation, 1 dashboard grant.",
+        "Kept: 1 chart version.",
+    ]
+    assert "no member: Other." in (await erase(world.stranger.email, input="n\n")).output
     assert (await erase(world.editor.email, input="y\n")).status == 0
     assert (await erase(world.viewer.email, "--yes")).status == 0
     assert [await each.error_code(viewer) for each in (world.editor, world.viewer)] == ["UNAUTHENTICATED"] * 2

@@ -64,3 +64,15 @@ async def test_nothing_is_deleted_without_a_preview_and_a_refusal_brings_a_new_o
     await delete.click()
     await expect(dialog.get_by_role("listitem")).to_have_text(["1 chart: “Late”"])
     await expect(delete).to_be_disabled()
+
+
+async def test_removing_a_member_and_leaving_say_what_depends_on_them(world, pages):
+    await world.editor.ask("hello", teamId=world.team)
+    page = await pages.open(world.owner, "/settings/members")
+    affected = page.get_by_role("alertdialog").get_by_role("listitem")
+    await choose(page, f"Actions for {world.editor.email}", "Remove")
+    await expect(affected).to_have_text(["1 dashboard grant: “Sales”", "1 conversation"])
+
+    await page.goto("/settings/team")
+    await page.get_by_role("button", name="Leave").click()
+    await expect(affected).to_have_text(["1 team with no other owner: “Acme”"])

@@ -9,7 +9,8 @@ import { useSession } from "@/session";
 import { refreshAccount } from "@/session/account";
 import { toastError } from "@/ui/browser";
 import { ActionMenu } from "@/ui/buttons";
-import { ConfirmDialog, FormDialog } from "@/ui/dialogs";
+import { RemoveMemberDialog } from "@/ui/DeleteDialog";
+import { FormDialog } from "@/ui/dialogs";
 import { entriesOf, Field, SelectField, Toggle } from "@/ui/fields";
 import type { Values } from "@/ui/forms";
 import { PendingPart, Row, Rows, Section } from "@/ui/layout";
@@ -230,7 +231,9 @@ export function Members() {
         />
       )}
       {dialog?.kind === "remove" && (
-        <ConfirmDialog
+        <RemoveMemberDialog
+          teamId={team.id}
+          userId={dialog.userId}
           title={t.removeTitle}
           message={t.removeHint(dialog.email)}
           action={t.remove}

@@ -6,7 +6,7 @@ import { paths } from "@/app/paths";
 import { TeamHistory } from "@/history/TeamHistory";
 import { useSession } from "@/session";
 import { refreshAccount } from "@/session/account";
-import { ConfirmDialog } from "@/ui/dialogs";
+import { RemoveMemberDialog } from "@/ui/DeleteDialog";
 import { Field, SelectField } from "@/ui/fields";
 import { ActionForm, type Values } from "@/ui/forms";
 import { Section } from "@/ui/layout";
@@ -76,7 +76,9 @@ export function TeamSettings() {
         </Button>
       </Section>
       {leaving && (
-        <ConfirmDialog
+        <RemoveMemberDialog
+          teamId={team.id}
+          userId={viewer.id}
           title={`${t.leave}?`}
           message={t.leaveHint}
           action={t.leave}

@@ -26,9 +26,25 @@ const ThingPreview = graphql(`
   }
 `);
 
+const MemberPreview = graphql(`
+  query MemberRemovalPreview($teamId: ID!, $userId: ID!) {
+    preview: memberRemovalPreview(teamId: $teamId, userId: $userId) {
+      ...DeletionPreview
+    }
+  }
+`);
+
 /** Confirms the deletion of a dashboard, dataset, connection, chart, invoice or conversation. */
 export function DeleteDialog({ id, ...dialog }: ConfirmDialogProps & { id: string }) {
   return <PreviewedDialog query={useQuery(ThingPreview, { id })} {...dialog} />;
+}
+
+export function RemoveMemberDialog({
+  teamId,
+  userId,
+  ...dialog
+}: ConfirmDialogProps & { teamId: string; userId: string }) {
+  return <PreviewedDialog query={useQuery(MemberPreview, { teamId, userId })} {...dialog} />;
 }
 
 interface PreviewedProps extends ConfirmDialogProps {
