@@ -37,7 +37,7 @@ def signed_in(token_id: Expression = VIEWER_TOKEN_ID) -> Condition:
 
 
 def _claim(token_id: Expression) -> Expression:
-    """The token's roles by team id, or null if it has no such claim. It is read once, not for each row."""
+    """The token's roles by team id, or null if it has no such claim. A team that the user has left maps to null."""
     held = token.alias()
     return select(held.c.roles).where(held.c.id == token_id).correlate_except(held).scalar_subquery()
 
@@ -51,22 +51,20 @@ def role_in(roles: Expression, team_id: Expression) -> Expression:
 
 
 def viewer_role(token_id: Expression = VIEWER_TOKEN_ID) -> Expression:
-    """The role in the token's own claim or, without a claim, the one given in Chartside. Null means no access."""
-    team_id = func.coalesce(
-        member.c.team_id, ""
-    )  # an outer join may find no member, and a key cannot be null
-    given = func.jsonb_build_object(team_id, member.c.role)
-    return role_in(func.coalesce(_claim(token_id), given), team_id)
+    """In a team that `viewer_in` admits: the token's own role, or without a claim the one given in Chartside."""
+    return func.coalesce(role_in(_claim(token_id), member.c.team_id), member.c.role)
 
 
 def viewer_in(
     team_id: Expression, user_id: Expression = VIEWER_ID, token_id: Expression = VIEWER_TOKEN_ID
 ) -> Condition:
+    """A token with a claim needs a role in that claim; any other needs a role given in Chartside."""
+    claimed = func.jsonb_exists(func.jsonb_strip_nulls(_claim(token_id)), member.c.team_id)
     return and_(
         member.c.team_id == team_id,
         member.c.user_id == user_id,
         signed_in(token_id),
-        viewer_role(token_id).is_not(None),
+        func.coalesce(claimed, member.c.role.is_not(None)),
     )
 
 
