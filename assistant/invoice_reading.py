@@ -1,13 +1,14 @@
 """Reads one invoice by the cheapest exact way: its XML, else the model, else the rules."""
 
-from ..db.database import Database
-from ..db.errors import Failure, invalid
-from ..invoices import model_answer
-from ..invoices.fields import InvoiceFields, ReadMethod
-from ..invoices.reader import InvoiceReader
-from ..invoices.reading import IMAGE_MEDIA_TYPE, Finished
-from .budget import call_model
-from .model import Attachment, Model, Prompt, ToolDefinition, UserSaid
+from chartside.core.errors import Failure, invalid
+from chartside.db.database import Database
+from chartside.invoices import model_answer
+from chartside.invoices.fields import InvoiceFields, ReadMethod
+from chartside.invoices.reader import InvoiceReader
+from chartside.invoices.reading import IMAGE_MEDIA_TYPE, Finished
+
+from .providers.model import Attachment, Model, Prompt, ToolDefinition, UserSaid
+from .turns.budget import call_model
 
 _TOOL = ToolDefinition(model_answer.TOOL_NAME, model_answer.TOOL_DESCRIPTION, model_answer.TOOL_SCHEMA)
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import orjson
 
-from ..db.encoding import to_json
+from chartside.core.json_encoding import to_json
 
 Entry = dict[str, Any]
 

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ..db import charts, dashboards, datasets
-from ..db.charts import Chart
-from ..db.dashboards import Dashboard
-from ..db.database import Queryable
-from ..db.datasets import Connection, Dataset
-from ..db.ids import Kind
-from ..db.statements import Guarded, Viewer
+from chartside.core.ids import Kind
+from chartside.db.database import Queryable
+from chartside.db.queries import charts, dashboards, datasets
+from chartside.db.queries.charts import Chart
+from chartside.db.queries.dashboards import Dashboard
+from chartside.db.queries.datasets import Connection, Dataset
+from chartside.db.statements import Guarded, Viewer
 
 Reference = Chart | Dashboard | Dataset | Connection
 

@@ -3,22 +3,23 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ..charts import store
-from ..charts.data import DataReader, columns_of
-from ..charts.source import Table
-from ..charts.spec import ChartSpec
-from ..charts.validation import validate
-from ..db import charts, conversations, dashboards, datasets, people
-from ..db.charts import Chart
-from ..db.conversations import Conversation
-from ..db.dashboards import Dashboard
-from ..db.database import Database
-from ..db.datasets import Dataset
-from ..db.errors import ErrorCode, invalid, not_found
-from ..db.ids import Kind, check_id
-from ..db.statements import Viewer
+from chartside.charts import store
+from chartside.charts.data import DataReader, columns_of
+from chartside.charts.spec import ChartSpec
+from chartside.charts.validation import validate
+from chartside.core.errors import ErrorCode, invalid, not_found
+from chartside.core.ids import Kind, check_id
+from chartside.db.database import Database
+from chartside.db.queries import charts, conversations, dashboards, datasets, people
+from chartside.db.queries.charts import Chart
+from chartside.db.queries.conversations import Conversation
+from chartside.db.queries.dashboards import Dashboard
+from chartside.db.queries.datasets import Dataset
+from chartside.db.statements import Viewer
+from chartside.sources.source import Table
+
 from .references import Reference, dashboard_of, home_dashboards, visible_references
-from .reply import Objection, Reply
+from .turns.reply import Objection, Reply
 
 
 class Catalog(NamedTuple):

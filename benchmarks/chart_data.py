@@ -8,11 +8,11 @@ from functools import partial
 import asyncpg
 from harness import Bench, median_seconds
 
-from chartside.charts.source import Column, ColumnType, Source
 from chartside.charts.spec import ChartSpec
 from chartside.charts.sql import compile_chart
 from chartside.db.access import Role
 from chartside.db.migrations import migrate
+from chartside.sources.source import Column, ColumnType, Source
 from support.client import Client
 from support.world import add_user
 

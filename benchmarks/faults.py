@@ -36,7 +36,7 @@ from support.provider import Call, Gate, Pause, Reply, ScriptedProvider
 from support.relay import relay_to
 
 PEOPLE = 40
-LONGEST_RUN_SECONDS = 900
+MAX_RUN_SECONDS = 900
 INTERRUPTED_WITHIN_SECONDS = 30
 SLOWDOWN_ALLOWED = 1.5
 WORDS = [f"wörd{number}📈 " for number in range(12)]
@@ -220,7 +220,7 @@ class Faults:
         share = total // (len(faults) + 1)
         for number, fault in enumerate(faults, 1):
             people.allowed = share * number + share // 2
-            await eventually(lambda due=share * number: people.started >= due, LONGEST_RUN_SECONDS)
+            await eventually(lambda due=share * number: people.started >= due, MAX_RUN_SECONDS)
             print(f"  {fault.__name__} at turn {people.started}", flush=True)
             async with asyncio.TaskGroup() as tasks:
                 if fault in (self.restart_database, self.kill, self.deploy):
@@ -325,7 +325,7 @@ async def run(options, stack, async_stack, session):
     uploads = Uploads(session, token, ids["dashboard"], ids["chart"])
     faults, began = Faults(cluster, url, relay, uploads, instances, start, draw), time.monotonic()
     print("Faults")
-    async with asyncio.timeout(LONGEST_RUN_SECONDS), asyncio.TaskGroup() as tasks:
+    async with asyncio.timeout(MAX_RUN_SECONDS), asyncio.TaskGroup() as tasks:
         tasks.create_task(faults.strike(people, options.turns))
         for _ in range(PEOPLE):
             tasks.create_task(people.take_turns(options.turns))

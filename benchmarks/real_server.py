@@ -9,7 +9,9 @@ import argparse
 import asyncio
 import sys
 
-from chartside.assistant.model import (
+from chartside.assistant.providers.config import ModelConfig
+from chartside.assistant.providers.load import open_model
+from chartside.assistant.providers.model import (
     AssistantSaid,
     Finished,
     Model,
@@ -18,8 +20,6 @@ from chartside.assistant.model import (
     ToolDefinition,
     UserSaid,
 )
-from chartside.assistant.providers.config import ModelConfig
-from chartside.assistant.providers.load import open_model
 from chartside.charts.spec import ChartPatch
 
 LIMIT = 24

@@ -14,8 +14,8 @@ import asyncpg
 import psutil
 from harness import Bench
 
-from chartside.charts.tables.load import read_table, store_table
-from chartside.charts.tables.options import ReadOptions
+from chartside.sources.files.load import read_table, store_table
+from chartside.sources.files.options import ReadOptions
 
 TIME_TARGET = 4
 MEMORY_TARGET = 5

@@ -15,7 +15,7 @@ from harness import Bench, median_seconds
 from chartside.db.access import Role
 from chartside.db.database import Database
 from chartside.db.migrations import migrate
-from chartside.resolvers.invitations import create_reset_path
+from chartside.resolvers.accounts.invitations import create_reset_path
 from chartside.schema.root import schema
 from support.client import CHART, CONVERSATION, Client
 from support.instances import run_command

@@ -1,1 +1,1 @@
-"""Chart specs, their data and their pictures."""
+"""Chart specs, and how they become SQL and drawings."""

@@ -7,16 +7,17 @@ from typing import Any, cast
 
 import asyncpg
 
-from ..db import datasets
-from ..db.database import PLAN_FREELY, Database, Places
-from ..db.datasets import Dataset, DatasetKind
-from ..db.errors import Failure, data_unavailable
-from ..db.secrets import SecretBox
+from chartside.core.ciphers import SecretBox
+from chartside.core.errors import Failure, data_unavailable
+from chartside.db.database import PLAN_FREELY, Database, Places
+from chartside.db.queries import datasets
+from chartside.db.queries.datasets import Dataset, DatasetKind
+from chartside.sources.connections.pool import RemoteAddress, RemoteDatabases
+from chartside.sources.files.load import ROW_NUMBER
+from chartside.sources.source import Column, ColumnType, Fetch, Source, Table
+
 from . import query
-from .remote import RemoteAddress, RemoteDatabases
-from .source import Column, ColumnType, Fetch, Source, Table
 from .spec import ChartSpec
-from .tables.load import ROW_NUMBER
 from .validation import missing_columns
 
 STATEMENT_SECONDS = 30

@@ -8,15 +8,16 @@ from datetime import datetime
 from decimal import Decimal
 from typing import Any
 
-from ..db.errors import invalid
-from .labels import cut_short
-from .source import Cell, ColumnType, Table
+from chartside.core.errors import invalid
+from chartside.sources.source import Cell, ColumnType, Table
+
+from .drawing.labels import cut_short
 
 _FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
 _DATE_FORMATS = {ColumnType.DATE: "yyyy-mm-dd", ColumnType.DATETIME: "yyyy-mm-dd hh:mm:ss"}
 _FIRST_EXCEL_DAY = "1900-03-01"  # spreadsheets disagree about the days before it
 _EXCEL_DIGITS = 15
-_LONGEST_EXCEL_TEXT = 32_767
+_MAX_EXCEL_TEXT_LENGTH = 32_767
 _MEASURED_ROWS = 200
 
 
@@ -74,9 +75,9 @@ def _write_cell(sheet: Any, line: int, place: int, cell: Cell, date_format: Any)
             sheet.write_string(line, place, str(_csv_cell(cell)))
     elif date_format is not None and cell >= _FIRST_EXCEL_DAY:
         sheet.write_datetime(line, place, datetime.fromisoformat(cell), date_format)
-    elif len(cell) > _LONGEST_EXCEL_TEXT:
+    elif len(cell) > _MAX_EXCEL_TEXT_LENGTH:
         raise invalid(
-            None, f"Row {line} has text over Excel's {_LONGEST_EXCEL_TEXT:,} characters. Export it as CSV."
+            None, f"Row {line} has text over Excel's {_MAX_EXCEL_TEXT_LENGTH:,} characters. Export it as CSV."
         )
     elif cell.startswith("<r>") and cell.endswith("</r>"):
         # XlsxWriter would paste such text into the file as markup; in pieces, it is escaped.

@@ -5,10 +5,11 @@ from datetime import UTC, datetime
 from typing import Any
 from zoneinfo import ZoneInfo
 
+from chartside.sources.source import Column, ColumnType, Source
+
 from . import filters
 from .periods import Period
 from .shape import DATES
-from .source import Column, ColumnType, Source
 from .spec import Filter, FilterOperator, TimeGrain
 
 # Chartside stores only finite numbers, so its own `numeric` skips a check that can double a sum's cost.

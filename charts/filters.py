@@ -6,12 +6,13 @@ from datetime import datetime
 from decimal import Decimal
 from typing import TypeVar
 
+from chartside.sources.source import Column, ColumnType
+
 from .periods import Period, named_period, relative_period
-from .source import Column, ColumnType
 from .spec import Filter, FilterOperator, TimeGrain
 
 RELATIVE = frozenset({FilterOperator.LAST, FilterOperator.CURRENT, FilterOperator.PREVIOUS})
-MOST_PERIODS = 10_000
+MAX_PERIODS = 10_000
 
 _NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d{1,3})?", re.ASCII)
 _BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
@@ -54,12 +55,12 @@ def count_and_grain(rule: Filter) -> tuple[int, TimeGrain]:
         usage = f'CURRENT takes one unit ({units}), such as ["MONTH"].'
     else:
         usage = (
-            f"{rule.operator} takes a count from 1 to {MOST_PERIODS:,} and a unit ({units}), "
+            f"{rule.operator} takes a count from 1 to {MAX_PERIODS:,} and a unit ({units}), "
             'such as ["3", "MONTH"].'
         )
     try:
         count, unit = values
-        if 1 <= int(count) <= MOST_PERIODS:
+        if 1 <= int(count) <= MAX_PERIODS:
             return int(count), TimeGrain(unit.removesuffix("S"))
     except ValueError:
         pass

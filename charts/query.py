@@ -5,20 +5,21 @@ from datetime import UTC, datetime
 from decimal import Decimal
 from typing import Any
 
-from ..db.errors import Failure, data_unavailable
-from ..db.text import UNSTORABLE
+from chartside.core.errors import Failure, data_unavailable
+from chartside.core.text import UNSTORABLE
+from chartside.sources.files.load import INDEXED_ROWS, ROW_NUMBER
+from chartside.sources.source import Cell, Column, ColumnType, Fetch, Source, Table
+
 from .expressions import Expressions, quoted
 from .shape import DATES
-from .source import Cell, Column, ColumnType, Fetch, Source, Table
 from .spec import ChartSpec
 from .sql import compile_chart
-from .tables.load import INDEXED_ROWS, ROW_NUMBER
 from .validation import validate
 
 MAX_ROWS = 10_000
 SAMPLED_ROWS = 5_000
-LONGEST_SAMPLE = 100
-MOST_FOUND = 1_000
+MAX_SAMPLE_LENGTH = 100
+MAX_FOUND = 1_000
 
 
 async def chart_data(
@@ -67,7 +68,7 @@ async def find_values(fetch: Fetch, source: Source, phrases: Sequence[str]) -> d
     records = await fetch(
         f"SELECT * FROM (SELECT DISTINCT * FROM ({_cells(sql, columns)}) AS q"
         f" WHERE octet_length(value) <= {4 * max(map(len, phrases)):d} OFFSET 0) AS q"
-        f" WHERE lower(value) IN ({wanted}) ORDER BY place, value LIMIT {MOST_FOUND}",
+        f" WHERE lower(value) IN ({wanted}) ORDER BY place, value LIMIT {MAX_FOUND}",
         sql.parameters,
     )
     return _by_column(columns, records)
@@ -83,7 +84,7 @@ async def sample_values(fetch: Fetch, source: Source, most: int = 20) -> dict[st
         "SELECT place, value FROM (SELECT place, value,"
         " row_number() OVER (PARTITION BY place ORDER BY count(*) DESC, value) AS rank"
         f" FROM ({_cells(sql, columns, SAMPLED_ROWS)}) AS q"
-        f" WHERE length(value) BETWEEN 1 AND {LONGEST_SAMPLE} GROUP BY place, value) AS q"
+        f" WHERE length(value) BETWEEN 1 AND {MAX_SAMPLE_LENGTH} GROUP BY place, value) AS q"
         f" WHERE rank <= {most:d} ORDER BY place, rank",
         sql.parameters,
     )

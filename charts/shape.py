@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from .source import Column, ColumnType
+from chartside.sources.source import Column, ColumnType
+
 from .spec import Aggregate, ChartSort, ChartSpec, ChartType, Measure, Stacking
 
 BARS = frozenset({ChartType.BAR, ChartType.HORIZONTAL_BAR})

@@ -4,10 +4,11 @@ import json
 from decimal import Decimal
 from typing import Any, NamedTuple
 
-from ..db.encoding import to_json
-from .source import Column, ColumnType, Table
+from chartside.core.json_encoding import to_json
+from chartside.sources.source import Column, ColumnType, Table
+
+from .drawing.vega_lite import vega_lite
 from .spec import ChartSpec
-from .vega_lite import vega_lite
 
 PREVIEW_ROWS = 1500
 

@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+from chartside.sources.source import Column, ColumnType, Source
+
 from .expressions import Expressions, quoted
 from .shape import ADDITIVE, BARS, COUNTS, PIES, effective, measure_name, sort_order, stacking
-from .source import Column, ColumnType, Source
 from .spec import Aggregate, ChartSort, ChartSpec, Measure, Stacking, TimeGrain
 
 _AGGREGATES = {

@@ -2,16 +2,17 @@
 
 from collections.abc import Collection, Mapping
 
-from ..db import charts, dashboards, datasets
-from ..db.access import require_editor
-from ..db.charts import Chart, ChartVersion
-from ..db.dashboards import Dashboard
-from ..db.database import Connection, Queryable
-from ..db.datasets import Dataset
-from ..db.errors import ErrorCode, Failure, forbidden, invalid, not_found
-from ..db.ids import Kind, new_id
-from ..db.statements import Viewer
-from ..db.text import check_name
+from chartside.core.errors import ErrorCode, Failure, forbidden, invalid, not_found
+from chartside.core.ids import Kind, new_id
+from chartside.core.text import check_name
+from chartside.db.access import require_editor
+from chartside.db.database import Connection, Queryable
+from chartside.db.queries import charts, dashboards, datasets
+from chartside.db.queries.charts import Chart, ChartVersion
+from chartside.db.queries.dashboards import Dashboard
+from chartside.db.queries.datasets import Dataset
+from chartside.db.statements import Viewer
+
 from .data import columns_of
 from .describe import SpecChange, changes
 from .revert import Change, Design, without

@@ -4,20 +4,21 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 
-from ..db.errors import invalid
-from ..db.text import UNSTORABLE
+from chartside.core.errors import invalid
+from chartside.core.text import UNSTORABLE
+from chartside.sources.source import Column, ColumnType
+
 from . import filters
 from .shape import COUNTS, DATES, effective, measure_name, type_name
-from .source import Column, ColumnType
 from .spec import Aggregate, ChartSpec, ChartType, Filter, FilterOperator, Measure, TimeGrain
 
-MOST_MEASURES = 20
-MOST_FILTERS = 50
-MOST_FILTER_VALUES = 1_000
-MOST_COLORS = 100
-LARGEST_LIMIT = 10_000
-LONGEST_LABEL = 200
-LONGEST_TEXT = 1_000
+MAX_MEASURES = 20
+MAX_FILTERS = 50
+MAX_FILTER_VALUES = 1_000
+MAX_COLORS = 100
+MAX_LIMIT = 10_000
+MAX_LABEL_LENGTH = 200
+MAX_TEXT_LENGTH = 1_000
 
 _COLOR = re.compile("#[0-9a-fA-F]{6}")
 _NAMES_LISTED = 50
@@ -84,25 +85,25 @@ def _check_sizes(spec: ChartSpec) -> None:
     if not spec.measures:
         raise invalid("spec.measures", "A chart needs at least one measure.")
     for field, noun, count, most in (
-        ("spec.measures", "measures", len(spec.measures), MOST_MEASURES),
-        ("spec.filters", "filters", len(spec.filters), MOST_FILTERS),
-        ("spec.filters", "filter values", sum(len(rule.values) for rule in spec.filters), MOST_FILTER_VALUES),
-        ("spec.colors", "colours", len(spec.colors), MOST_COLORS),
+        ("spec.measures", "measures", len(spec.measures), MAX_MEASURES),
+        ("spec.filters", "filters", len(spec.filters), MAX_FILTERS),
+        ("spec.filters", "filter values", sum(len(rule.values) for rule in spec.filters), MAX_FILTER_VALUES),
+        ("spec.colors", "colours", len(spec.colors), MAX_COLORS),
     ):
         if count > most:
             raise invalid(field, f"A chart takes at most {most:,} {noun}; this one has {count:,}.")
-    if spec.limit is not None and not 1 <= spec.limit <= LARGEST_LIMIT:
-        raise invalid("spec.limit", f"The limit must be from 1 to {LARGEST_LIMIT:,}.")
+    if spec.limit is not None and not 1 <= spec.limit <= MAX_LIMIT:
+        raise invalid("spec.limit", f"The limit must be from 1 to {MAX_LIMIT:,}.")
 
 
 def _check_texts(spec: ChartSpec) -> None:
     """Comes before any check whose message repeats the text."""
     for field, text, longest in (
-        *((field, name, LONGEST_TEXT) for field, name in _named_columns(spec)),
-        *(("spec.filters", value, LONGEST_TEXT) for rule in spec.filters for value in rule.values),
-        *(("spec.colors", color, LONGEST_LABEL) for color in spec.colors),
-        ("spec.xLabel", spec.x_label or "", LONGEST_LABEL),
-        ("spec.yLabel", spec.y_label or "", LONGEST_LABEL),
+        *((field, name, MAX_TEXT_LENGTH) for field, name in _named_columns(spec)),
+        *(("spec.filters", value, MAX_TEXT_LENGTH) for rule in spec.filters for value in rule.values),
+        *(("spec.colors", color, MAX_LABEL_LENGTH) for color in spec.colors),
+        ("spec.xLabel", spec.x_label or "", MAX_LABEL_LENGTH),
+        ("spec.yLabel", spec.y_label or "", MAX_LABEL_LENGTH),
     ):
         if len(text) > longest:
             raise invalid(field, f"Text in {field} takes at most {longest:,} characters.")

@@ -10,7 +10,8 @@ from typing import Any, Protocol, TypeVar
 from sqlalchemy import ColumnElement, FromClause, Select, Text, and_, any_, exists, func, or_, select
 from sqlalchemy.dialects.postgresql import array
 
-from .errors import forbidden, not_found
+from chartside.core.errors import forbidden, not_found
+
 from .statements import param
 from .tables.conversations import conversation, message
 from .tables.dashboards import chart, dashboard, dashboard_grant, deleted_dashboard_reader

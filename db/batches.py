@@ -7,7 +7,7 @@ from typing import Any, Generic, Protocol, TypeVar
 from .database import Database, persistently
 from .statements import Trusted
 
-_LARGEST_BATCH = 500
+_MAX_BATCH_SIZE = 500
 
 
 class Placed(Protocol):
@@ -36,7 +36,7 @@ class Batches(Generic[Answer]):
 
     async def _drain(self) -> None:
         while self._waiting:
-            batch, self._waiting = self._waiting[:_LARGEST_BATCH], self._waiting[_LARGEST_BATCH:]
+            batch, self._waiting = self._waiting[:_MAX_BATCH_SIZE], self._waiting[_MAX_BATCH_SIZE:]
             if wanted := [(question, answer) for question, answer in batch if not answer.done()]:
                 await self._answer(wanted)
 

@@ -20,7 +20,7 @@ from urllib.parse import quote
 from .programs import SetupError, postgres_folder
 
 _START_SECONDS = 300  # recovery after a crash can be long
-_LONGEST_SOCKET_FOLDER = 85
+_MAX_SOCKET_FOLDER_LENGTH = 85
 _SETTINGS = {
     "listen_addresses": "",
     "port": "5432",
@@ -182,7 +182,7 @@ class LocalCluster:
     def _socket_folder(self) -> Path:
         """The data folder, or a short link to it where its path cannot be a socket's."""
         path = os.fsencode(self.data)
-        if len(path) <= _LONGEST_SOCKET_FOLDER and b"," not in path:
+        if len(path) <= _MAX_SOCKET_FOLDER_LENGTH and b"," not in path:
             return self.data
         links = Path(f"/tmp/chartside-{os.geteuid()}")
         links.mkdir(mode=0o700, exist_ok=True)

@@ -8,9 +8,10 @@ from typing import Any, Literal, Protocol, TypeVar
 import asyncpg
 import orjson
 
+from chartside.core.json_encoding import to_json
+
 from .connection import Connection as Connection
 from .connection import DatabaseUnavailable, connect, deadline
-from .encoding import to_json
 from .url import parse_url
 
 T = TypeVar("T")

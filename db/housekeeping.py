@@ -6,8 +6,8 @@ from datetime import timedelta
 import asyncpg
 from sqlalchemy import column, delete, exists, func, select, table
 
-from . import history
 from .database import PLAN_FREELY, Database
+from .queries import history
 from .statements import Trusted
 from .tables.base import DATASET_SCHEMA
 from .tables.conversations import conversation_change, idempotency_key

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from uuid import uuid4
 
 from .connection import connect
-from .programs import OLDEST_MAJOR, SetupError
+from .programs import MIN_MAJOR_VERSION, SetupError
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -25,8 +25,8 @@ def known_revisions() -> list[str]:
 async def stored_revision(url: str) -> str | None:
     connection = await connect(url)
     try:
-        if connection.get_server_version().major < OLDEST_MAJOR:
-            raise SetupError(f"Chartside needs PostgreSQL {OLDEST_MAJOR} or later.")
+        if connection.get_server_version().major < MIN_MAJOR_VERSION:
+            raise SetupError(f"Chartside needs PostgreSQL {MIN_MAJOR_VERSION} or later.")
         if (encoding := await connection.fetchval("show server_encoding")) != "UTF8":
             raise SetupError(f"The database's encoding is {encoding}; Chartside needs UTF8.")
         if not await connection.fetchval("select to_regclass('alembic_version')::text"):

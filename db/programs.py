@@ -8,7 +8,7 @@ import sys
 from glob import escape, glob
 from pathlib import Path
 
-OLDEST_MAJOR = 15
+MIN_MAJOR_VERSION = 15
 _USUAL_FOLDERS = (
     f"{escape(sys.prefix)}/postgresql/bin",
     f"{escape(sys.prefix)}/bin",
@@ -57,15 +57,17 @@ def _missing(what: str, package: str, otherwise: str = "") -> SetupError:
 def postgres_folder(major: int | None = None) -> Path:
     """The folder of the given major version, or else of the newest one."""
     versions = _installed("postgres")
-    wanted = major or max([*versions, OLDEST_MAJOR])
+    wanted = major or max([*versions, MIN_MAJOR_VERSION])
     if wanted not in versions:
         if major:
             raise _missing(f"PostgreSQL {major}, which made the local database,", f"postgresql-{major}")
-        raise _missing(f"PostgreSQL {OLDEST_MAJOR} or later", "postgresql", " Or set CHARTSIDE_DATABASE_URL.")
+        raise _missing(
+            f"PostgreSQL {MIN_MAJOR_VERSION} or later", "postgresql", " Or set CHARTSIDE_DATABASE_URL."
+        )
     return versions[wanted].parent
 
 
-def client_program(name: str, least_major: int = OLDEST_MAJOR) -> Path:
+def client_program(name: str, least_major: int = MIN_MAJOR_VERSION) -> Path:
     """The newest copy of pg_dump or psql."""
     versions = _installed(name)
     if max(versions, default=0) < least_major:

@@ -2,8 +2,8 @@
 
 import asyncio
 
-from . import search
 from .database import Database
+from .queries import search
 from .search_text import indexed_form
 
 _MESSAGES_AT_ONCE = 1000

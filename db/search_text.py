@@ -8,7 +8,7 @@ import unicodedata
 
 import regex
 
-LONGEST_INDEXED = 80_000  # keeps a message's terms within PostgreSQL's limit on a tsvector
+MAX_INDEXED_LENGTH = 80_000  # keeps a message's terms within PostgreSQL's limit on a tsvector
 
 # The last three belong to no one script: kana's voicing marks, which folding splits off, and its long vowel.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\u3099\u309aー"
@@ -43,4 +43,4 @@ def tokens_of(text: str) -> list[str]:
 
 def indexed_form(text: str) -> str:
     """Each token after one space."""
-    return "".join([f" {token}" for token in tokens_of(text[:LONGEST_INDEXED])])
+    return "".join([f" {token}" for token in tokens_of(text[:MAX_INDEXED_LENGTH])])

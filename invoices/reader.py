@@ -7,7 +7,8 @@ import sys
 from asyncio.subprocess import PIPE, Process
 from contextlib import suppress
 
-from ..db.errors import invalid
+from chartside.core.errors import invalid
+
 from .fields import storable_text
 from .reading import MAX_FILE_BYTES, MESSAGE_LENGTH, Finished, ForModel, Reading, Unreadable
 

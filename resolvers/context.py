@@ -10,8 +10,9 @@ from typing import Any, TypeVar
 
 from strawberry.dataloader import DataLoader
 
-from ..db.errors import unauthenticated
-from ..db.statements import Guarded, Viewer
+from chartside.core.errors import unauthenticated
+from chartside.db.statements import Guarded, Viewer
+
 from .services import Services
 
 Row = TypeVar("Row")

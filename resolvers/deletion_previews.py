@@ -2,17 +2,19 @@
 
 from typing import NamedTuple
 
-from ..charts.store import require_deletable
-from ..db.access import require_admin, require_editor
-from ..db.charts import Chart
-from ..db.conversations import Conversation
-from ..db.dashboards import Dashboard
-from ..db.datasets import Connection, Dataset
-from ..db.dependents import Dependents, blockers, dependents_of
-from ..db.errors import invalid
-from ..db.ids import Kind, kind_of
-from ..db.invoices import Invoice
-from . import nodes, teams
+from chartside.charts.store import require_deletable
+from chartside.core.errors import invalid
+from chartside.core.ids import Kind, kind_of
+from chartside.db.access import require_admin, require_editor
+from chartside.db.queries.charts import Chart
+from chartside.db.queries.conversations import Conversation
+from chartside.db.queries.dashboards import Dashboard
+from chartside.db.queries.datasets import Connection, Dataset
+from chartside.db.queries.dependents import Dependents, blockers, dependents_of
+from chartside.db.queries.invoices import Invoice
+
+from . import nodes
+from .accounts import teams
 from .context import Context
 
 _KINDS = (Kind.DASHBOARD, Kind.DATASET, Kind.CONNECTION, Kind.CHART, Kind.INVOICE, Kind.CONVERSATION)

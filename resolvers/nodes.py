@@ -2,13 +2,14 @@
 
 from typing import Any
 
-from ..assistant.references import STATEMENTS as REFERENCES
-from ..db import conversations, invoices, people, requests, turns
-from ..db.ids import Kind, check_id, kind_of
-from ..db.statements import Guarded
-from . import messages
+from chartside.assistant.references import STATEMENTS as REFERENCES
+from chartside.core.ids import Kind, check_id, kind_of
+from chartside.db.queries import conversations, invoices, people, requests, turns
+from chartside.db.statements import Guarded
+
 from .context import Context
-from .ownership import explain_absence
+from .conversations import messages
+from .conversations.ownership import explain_absence
 
 _IN_CONVERSATIONS: dict[Kind, Guarded[Any]] = {
     Kind.CONVERSATION: conversations.BY_ID,

@@ -5,10 +5,10 @@ from functools import partial
 from itertools import repeat
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from ..db.errors import invalid
+from chartside.core.errors import invalid
 
 DEFAULT_PAGE = 20
-LARGEST_PAGE = 100
+MAX_PAGE_SIZE = 100
 
 Row = TypeVar("Row")
 
@@ -25,8 +25,8 @@ class PageRequest(NamedTuple):
         name, size = ("last", self.last) if self.first is None else ("first", self.first)
         if size is None:
             return DEFAULT_PAGE
-        if not 1 <= size <= LARGEST_PAGE:
-            raise invalid(name, f"{name} must be between 1 and {LARGEST_PAGE}, not {size}.")
+        if not 1 <= size <= MAX_PAGE_SIZE:
+            raise invalid(name, f"{name} must be between 1 and {MAX_PAGE_SIZE}, not {size}.")
         return size
 
     def backward(self, by_default: bool = False) -> bool:

@@ -4,7 +4,8 @@ from collections.abc import Awaitable, Callable
 from datetime import datetime
 from typing import Any
 
-from ..db import (
+from chartside.core.errors import not_found
+from chartside.db.queries import (
     charts,
     conversations,
     credentials,
@@ -16,11 +17,11 @@ from ..db import (
     requests,
     turns,
 )
-from ..db.errors import not_found
-from ..db.statements import Guarded
-from . import messages
+from chartside.db.statements import Guarded
+
 from .context import Context
-from .parts import ActionPart, InputRequestPart
+from .conversations import messages
+from .conversations.parts import ActionPart, InputRequestPart
 
 Resolver = Callable[[Context, Any], Awaitable[object]]
 

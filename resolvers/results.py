@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..db import errors
-from ..db.dependents import Dependents
+from chartside.core import errors
+from chartside.db.queries.dependents import Dependents
 
 
 class Deleted(NamedTuple):

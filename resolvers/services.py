@@ -5,17 +5,19 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
 from functools import partial
 
-from ..assistant.assistant import Assistant
-from ..assistant.runner import TurnRunner
-from ..charts.data import DataReader
-from ..db import changes, housekeeping, search_index, turns
-from ..db.batches import Batches
-from ..db.database import CONNECTION_LOST, Database
-from ..db.faults import log_fault
-from ..db.notifications import Notifications
-from ..db.secrets import SecretBox
-from ..invoices.reader import InvoiceReader
-from .rate_limits import RateLimits
+from chartside.assistant.turns.assistant import Assistant
+from chartside.assistant.turns.runner import TurnRunner
+from chartside.charts.data import DataReader
+from chartside.core.ciphers import SecretBox
+from chartside.core.faults import log_fault
+from chartside.core.rate_limits import RateLimits
+from chartside.db import housekeeping, search_index
+from chartside.db.batches import Batches
+from chartside.db.database import CONNECTION_LOST, Database
+from chartside.db.notifications import Notifications
+from chartside.db.queries import changes, turns
+from chartside.invoices.reader import InvoiceReader
+
 from .settings import Settings
 
 

@@ -8,7 +8,7 @@ from typing import Annotated, Literal, Self
 from pydantic import BeforeValidator, Field, SecretStr, model_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
-from ..assistant.providers.config import ModelConfig
+from chartside.assistant.providers.config import ModelConfig
 
 
 def _split(value: object) -> object:

@@ -5,9 +5,10 @@ from typing import Annotated, Any
 import strawberry
 from strawberry import ID
 
-from ..db.dependents import MOST_NAMES, DeletionEffect, DependentKind
-from ..db.errors import ErrorCode
-from ..resolvers import relations
+from chartside.core.errors import ErrorCode
+from chartside.db.queries.dependents import MAX_NAMES, DeletionEffect, DependentKind
+from chartside.resolvers import relations
+
 from .fields import argument, described, enum, later, resolved
 
 enum(
@@ -77,7 +78,7 @@ class Failure:
     field: str | None = described("With INVALID_INPUT: the input field at fault.")
     current_version: int | None = described("With VERSION_CONFLICT: the chart's version.")
     running_turn = resolved(
-        later("turns.Turn") | None, relations.running_turn, "With CONVERSATION_BUSY: the turn."
+        later("conversations.turns.Turn") | None, relations.running_turn, "With CONVERSATION_BUSY: the turn."
     )
 
 
@@ -87,7 +88,7 @@ class Dependents:
     effect: DeletionEffect = described("What the deletion does to them.")
     total_count: int = described("How many there are, those that the viewer may not see included.")
     names: list[str] = described(
-        f"Up to {MOST_NAMES} of those that the viewer may see. Empty where they have no name of their own."
+        f"Up to {MAX_NAMES} of those that the viewer may see. Empty where they have no name of their own."
     )
 
 

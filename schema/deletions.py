@@ -5,7 +5,8 @@ from typing import Annotated
 import strawberry
 from strawberry import ID
 
-from ..resolvers import deletion_previews
+from chartside.resolvers import deletion_previews
+
 from .common import Dependents, Id
 from .fields import Info, argument, described, field
 

@@ -12,9 +12,9 @@ from strawberry.schema.schema_converter import GraphQLCoreConverter
 from strawberry.types.enum import StrawberryEnumDefinition
 from strawberry.types.field import StrawberryField
 
-from ..db import errors
-from ..resolvers import results
-from ..resolvers.context import Context
+from chartside.core import errors
+from chartside.resolvers import results
+from chartside.resolvers.context import Context
 
 Info = strawberry.Info[Context, None]
 P = ParamSpec("P")
@@ -98,5 +98,5 @@ def enum(plain: E, description: str, **value_descriptions: str) -> E:
 
 def later(path: str) -> Any:
     """A type from a module of this package that imports the present one, as "module.Type"."""
-    module, name = path.split(".")
+    module, name = path.rsplit(".", 1)
     return Annotated[name, strawberry.lazy(f"{__package__}.{module}")]

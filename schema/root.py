@@ -16,25 +16,26 @@ from graphql import (
 )
 from strawberry.schema.config import StrawberryConfig
 
-from ..resolvers import nodes
-from .accounts import AccountMutations, AccountQueries
-from .charts import ChartMutations, ChartQueries
+from chartside.resolvers import nodes
+
+from .accounts.accounts import AccountMutations, AccountQueries
+from .accounts.teams import TeamMutations, TeamQueries
+from .charts.charts import ChartMutations, ChartQueries
+from .charts.dashboards import DashboardMutations, DashboardQueries
 from .common import Id, Node
-from .connections import ConnectionMutations
-from .conversations import ConversationMutations, ConversationQueries
-from .dashboards import DashboardMutations, DashboardQueries
-from .datasets import DatasetMutations, DatasetQueries
+from .conversations.conversations import ConversationMutations, ConversationQueries
+from .conversations.messages import PART_TYPES
+from .conversations.requests import RequestMutations
+from .conversations.send_message import SendMutations
+from .conversations.subscriptions import EVENT_TYPES, Subscription
+from .conversations.turns import TurnMutations
+from .datasets.connections import ConnectionMutations
+from .datasets.datasets import DatasetMutations, DatasetQueries
 from .deletions import DeletionQueries
 from .fields import Info, declaration_of, field
-from .history import HistoryMutations, HistoryQueries
-from .invoices import InvoiceMutations
-from .messages import PART_TYPES
-from .requests import RequestMutations
+from .history.history import HistoryMutations, HistoryQueries
+from .invoices.invoices import InvoiceMutations
 from .scalars import SCALARS
-from .send_message import SendMutations
-from .subscriptions import EVENT_TYPES, Subscription
-from .teams import TeamMutations, TeamQueries
-from .turns import TurnMutations
 
 
 @strawberry.type(description="Everything is read under the viewer's present access.")

@@ -8,8 +8,8 @@ import strawberry
 from graphql import GraphQLError
 from starlette.datastructures import UploadFile
 
-from ..db.errors import invalid
-from ..resolvers.datasets import File
+from chartside.core.errors import invalid
+from chartside.resolvers.datasets.datasets import File
 
 JSON = NewType("JSON", object)
 Upload = NewType("Upload", object)

@@ -1,1 +1,1 @@
-"""The ASGI application, its transports and the command line."""
+"""The ASGI application."""

@@ -18,15 +18,19 @@ from starlette.responses import PlainTextResponse
 from starlette.routing import BaseRoute, Match, Route, Router
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from ..assistant.providers.load import check_config
-from ..db.database import CONNECTION_LOST
-from ..db.programs import SetupError
-from ..resolvers.services import Services, repeat
-from ..resolvers.settings import Settings
+from chartside.assistant.providers.load import check_config
+from chartside.db.database import CONNECTION_LOST
+from chartside.db.programs import SetupError
+from chartside.resolvers.services import Services, repeat
+from chartside.resolvers.settings import Settings
+
 from .downloads import download_routes
-from .engine import Engine
-from .http import serve_http
-from .observing import (
+from .graphql.engine import Engine
+from .graphql.http import serve_http
+from .graphql.trusted import TrustedDocuments
+from .pages import STATIC, page_routes
+from .storage import Storage, open_storage
+from .telemetry.observing import (
     ObservationSettings,
     ObservedEngine,
     Watcher,
@@ -34,9 +38,6 @@ from .observing import (
     with_request_ids,
     with_watchers,
 )
-from .pages import STATIC, page_routes
-from .storage import Storage, open_storage
-from .trusted import TrustedDocuments
 from .websocket import serve_websocket
 
 
@@ -87,7 +88,7 @@ class Chartside:
     def _observe(self, observation: ObservationSettings) -> list[BaseRoute]:
         """What is off is not even imported. Returns the routes that it adds."""
         if observation.tracing == "on":
-            from .tracing import Tracing
+            from .telemetry.tracing import Tracing
 
             tracing = Tracing()
             self._watchers.append(tracing.watch)
@@ -96,7 +97,7 @@ class Chartside:
             self._watchers.append(log_request)
         if not self.settings.metrics_token:
             return []
-        from .metrics import Metrics
+        from .telemetry.metrics import Metrics
 
         metrics = Metrics(self.settings.metrics_token.get_secret_value())
         self._watchers.append(metrics.watch)

@@ -7,13 +7,14 @@ from starlette.responses import Response, StreamingResponse
 from starlette.routing import Route
 from starlette.types import Receive, Scope, Send
 
-from ..db.errors import ErrorCode, Failure, RequestRefused
-from ..resolvers.exports import Download, export_chart
-from ..resolvers.history_export import export_history, export_markdown
-from ..resolvers.invoices import export_invoices, invoice_file
-from .callers import caller_of
-from .engine import Engine
-from .http import send_refusal
+from chartside.core.errors import ErrorCode, Failure, RequestRefused
+from chartside.resolvers.charts.exports import Download, export_chart
+from chartside.resolvers.history.history_export import export_history, export_markdown
+from chartside.resolvers.invoices.invoices import export_invoices, invoice_file
+
+from .auth.callers import caller_of
+from .graphql.engine import Engine
+from .graphql.http import send_refusal
 
 _RESOLVERS: dict[str, Callable[..., Awaitable[Download]]] = {
     "/files/charts/{chart_id}.{extension}": export_chart,

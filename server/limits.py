@@ -22,23 +22,23 @@ from graphql import (
     get_named_type,
 )
 
-from ..db.encoding import to_json_bytes
-from ..db.errors import over_limit
-from ..resolvers.paging import DEFAULT_PAGE, LARGEST_PAGE
-from ..schema.fields import Traits, traits_of
+from chartside.core.errors import over_limit
+from chartside.core.json_encoding import to_json_bytes
+from chartside.resolvers.paging import DEFAULT_PAGE, MAX_PAGE_SIZE
+from chartside.schema.fields import Traits, traits_of
 
 MOST_BODY_BYTES = 8 * 2**20
-MOST_UPLOAD_BYTES = 200 * 2**20
-MOST_FILES = 20
-MOST_JSON_VALUES = 50_000
-MOST_DOCUMENT_CHARACTERS = 100_000
-MOST_TOKENS = 10_000
-MOST_DEPTH = 20
-MOST_ALIASES = 200
-MOST_FIELDS = 5_000
-MOST_COST = 100_000
-MOST_RESOLVED_OBJECTS = 50_000
-MOST_RESULT_BYTES = 64 * 2**20
+MAX_UPLOAD_BYTES = 200 * 2**20
+MAX_FILES = 20
+MAX_JSON_VALUES = 50_000
+MAX_DOCUMENT_CHARACTERS = 100_000
+MAX_TOKENS = 10_000
+MAX_DEPTH = 20
+MAX_ALIASES = 200
+MAX_FIELDS = 5_000
+MAX_COST = 100_000
+MAX_RESOLVED_OBJECTS = 50_000
+MAX_RESULT_BYTES = 64 * 2**20
 
 _ROW_COST = 20  # a page's rows are read whole, however little of them is selected
 
@@ -65,9 +65,9 @@ class Measure:
         self.costs.update(other.costs)
         self.switches |= other.switches
         for noun, found, most in (
-            ("levels of nesting", self.depth, MOST_DEPTH),
-            ("aliases", self.aliases, MOST_ALIASES),
-            ("fields, with its fragments expanded", self.fields, MOST_FIELDS),
+            ("levels of nesting", self.depth, MAX_DEPTH),
+            ("aliases", self.aliases, MAX_ALIASES),
+            ("fields, with its fragments expanded", self.fields, MAX_FIELDS),
         ):
             if found > most:
                 raise over_limit(f"The operation has more than {most:,} {noun}.")
@@ -79,12 +79,12 @@ class Measure:
                 for part in page
                 if (each := variables.get(part) if isinstance(part, str) else part) is not None
             ]
-            return min(max(1, *given), LARGEST_PAGE) if given else DEFAULT_PAGE
+            return min(max(1, *given), MAX_PAGE_SIZE) if given else DEFAULT_PAGE
 
         cost = sum(each * prod(map(size, pages)) for pages, each in self.costs.items())
-        if cost > MOST_COST:
+        if cost > MAX_COST:
             raise over_limit(
-                f"The operation costs {cost:,}; the limit is {MOST_COST:,}. Ask for smaller pages or fewer fields."
+                f"The operation costs {cost:,}; the limit is {MAX_COST:,}. Ask for smaller pages or fewer fields."
             )
 
 
@@ -161,9 +161,9 @@ class _Sizer:
             return 0
         if id(value) not in self._known:
             self._known[id(value)] = found = self._contents(value)
-            if found > MOST_RESULT_BYTES:
+            if found > MAX_RESULT_BYTES:
                 raise over_limit(
-                    f"The result is larger than {MOST_RESULT_BYTES // 2**20} MB. Ask for less at once."
+                    f"The result is larger than {MAX_RESULT_BYTES // 2**20} MB. Ask for less at once."
                 )
         return self._known[id(value)]
 

@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 import asyncpg
 
-from ..db.cluster import LocalCluster
-from ..db.connection import Connection, DatabaseUnavailable, connect
-from ..db.migrations import migrate
-from ..db.programs import SetupError
-from ..db.url import CHANNEL_BINDING_NOTICE, parse_url
-from ..resolvers.settings import Settings
+from chartside.db.cluster import LocalCluster
+from chartside.db.connection import Connection, DatabaseUnavailable, connect
+from chartside.db.migrations import migrate
+from chartside.db.programs import SetupError
+from chartside.db.url import CHANNEL_BINDING_NOTICE, parse_url
+from chartside.resolvers.settings import Settings
 
 _DATABASE_ERRORS = (DatabaseUnavailable, asyncpg.PostgresError, asyncpg.InterfaceError)
 

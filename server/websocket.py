@@ -18,16 +18,17 @@ from strawberry.subscriptions.protocols.graphql_transport_ws.handlers import (
 )
 from uvicorn.protocols.websockets.websockets_sansio_impl import WebSocketsSansIOProtocol
 
-from ..db.encoding import to_json
-from ..db.errors import RequestRefused
-from ..resolvers.context import Caller
-from .callers import address_of, bearer_token, caller_of
-from .engine import Engine
-from .errors import errors_of, refusal_of
-from .params import params_of, read_json
+from chartside.core.errors import RequestRefused
+from chartside.core.json_encoding import to_json
+from chartside.resolvers.context import Caller
+
+from .auth.callers import address_of, bearer_token, caller_of
+from .graphql.engine import Engine
+from .graphql.errors import errors_of, refusal_of
+from .graphql.params import params_of, read_json
 
 _INIT_TIMEOUT = timedelta(seconds=10)
-_MOST_OPERATIONS = 5000  # a backstop: the limits on a user's requests and subscriptions come first
+_MAX_OPERATIONS = 5000  # a backstop: the limits on a user's requests and subscriptions come first
 
 
 class SocketProtocol(WebSocketsSansIOProtocol):
@@ -55,7 +56,7 @@ class _Connection(BaseGraphQLTransportWSHandler[None, None]):
             None,
             cast(Any, None),
             _INIT_TIMEOUT,
-            _MOST_OPERATIONS,
+            _MAX_OPERATIONS,
         )
         self._engine = engine
         self._caller = caller

@@ -11,6 +11,8 @@ from support import world as worlds
 from support.databases import create_database, drop_database, name_of
 from support.provider import ScriptedProvider
 
+pytest_plugins = ["support.command_fixtures", "support.connection_fixtures"]
+
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from datetime import date
 from decimal import Decimal
 
-from ...charts.describe import changes
-from ...charts.labels import category_label, value_label
-from ...charts.source import Cell, Column, Table
-from ...charts.spec import Aggregate, TimeGrain
+from chartside.charts.describe import changes
+from chartside.charts.drawing.labels import category_label, value_label
+from chartside.charts.spec import Aggregate, TimeGrain
+from chartside.sources.source import Cell, Column, Table
+
 from .intents import Question
 from .periods import MONTH_NAMES
 

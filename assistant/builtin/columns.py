@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ...charts.source import Column, ColumnType
-from ...charts.spec import Aggregate
+from chartside.charts.spec import Aggregate
+from chartside.sources.source import Column, ColumnType
+
 from .words import name_words, singulars
 
 _ABBREVIATIONS = {

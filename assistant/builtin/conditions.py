@@ -4,14 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
-from ...charts.source import Column
-from ...charts.spec import Filter
-from ...charts.spec import FilterOperator as Op
+from chartside.charts.spec import Filter
+from chartside.charts.spec import FilterOperator as Op
+from chartside.sources.source import Column
+
 from .columns import Mention, is_time, is_year
 from .draft import Draft, Refusal
-from .grammar import Grammar, Rule, lexicon, list_of
 from .message import Value
 from .periods import Bounds, is_year_like
+from .rules.grammar import Grammar, Rule, lexicon, list_of
 from .vocabulary import ROWS
 
 _LOWER, _UPPER = (Op.GT, Op.GTE), (Op.LT, Op.LTE)

@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from ...charts.source import Column
-from ...charts.spec import ChartSpec, Filter
+from chartside.charts.spec import ChartSpec, Filter
+from chartside.sources.source import Column
+
 from .columns import Mention, is_time
 from .intents import Intent
 

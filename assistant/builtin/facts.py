@@ -7,16 +7,17 @@ from dataclasses import replace
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
-from ...charts.data import columns_of
-from ...charts.store import spec_of
-from ...db.datasets import Dataset
-from ...db.errors import Failure
-from ..workspace import Workspace
+from chartside.assistant.workspace import Workspace
+from chartside.charts.data import columns_of
+from chartside.charts.store import spec_of
+from chartside.core.errors import Failure
+from chartside.db.queries.datasets import Dataset
+
 from . import intents
 from .intents import ChartFacts, ChartName, DatasetFacts, Intent
 from .interpret import interpret, interpret_general, phrases_to_look_up
 
-_MOST_DATASETS_SEARCHED = 10
+_MAX_DATASETS_SEARCHED = 10
 
 
 async def read_for_chart(workspace: Workspace, text: str, choices: Mapping[str, str]) -> Intent:
@@ -73,4 +74,4 @@ def _worth_searching(intent: Intent, text: str, datasets: Sequence[DatasetFacts]
         names = (dataset.name, *(column.name for column in dataset.columns))
         return not dataset.in_context, -sum(name.casefold() in words for name in names)
 
-    return sorted(places, key=unlikeliness)[:_MOST_DATASETS_SEARCHED]
+    return sorted(places, key=unlikeliness)[:_MAX_DATASETS_SEARCHED]

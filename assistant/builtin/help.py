@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from datetime import date
 
-from ...charts.source import Column
-from ...charts.spec import Aggregate, Measure
+from chartside.charts.spec import Aggregate, Measure
+from chartside.sources.source import Column
+
 from .columns import is_number, is_time
 from .intents import Change, ChartFacts, Question
 from .interpret import interpret

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import Literal
 
-from ...charts.source import Column
-from ...charts.spec import ChartPatch, ChartSpec
+from chartside.charts.spec import ChartPatch, ChartSpec
+from chartside.sources.source import Column
 
 Values = Mapping[str, Sequence[str]]
 """By column name, the values in the data that match a phrase of the message, spelled as in the data."""

@@ -6,10 +6,11 @@ from dataclasses import replace
 from types import MappingProxyType
 from typing import NamedTuple
 
-from ...charts.shape import effective, measure_name
-from ...charts.source import Column, ColumnType
-from ...charts.spec import ChartSpec, ChartType
-from ...db.text import UNSTORABLE
+from chartside.charts.shape import effective, measure_name
+from chartside.charts.spec import ChartSpec, ChartType
+from chartside.core.text import UNSTORABLE
+from chartside.sources.source import Column, ColumnType
+
 from . import settle
 from .draft import Draft, Refusal
 from .intents import (
@@ -36,11 +37,11 @@ from .words import Token, name_key, singulars, tokenize
 
 __all__ = ["ChartFacts", "ChartName", "DatasetFacts", "interpret", "interpret_general", "phrases_to_look_up"]
 
-LONGEST_MESSAGE = 1_000
-MOST_TOKENS = 80
+MAX_MESSAGE_LENGTH = 1_000
+MAX_TOKENS = 80
 _QUOTED_BACK = 80
 _NO_CHOICES: Mapping[str, str] = MappingProxyType({})
-_TOO_LONG = f"I read at most {MOST_TOKENS} words and signs, in {LONGEST_MESSAGE:,} characters."
+_TOO_LONG = f"I read at most {MAX_TOKENS} words and signs, in {MAX_MESSAGE_LENGTH:,} characters."
 
 
 class _Option(NamedTuple):
@@ -113,10 +114,10 @@ def interpret_general(
 
 
 def _tokens(text: str) -> list[Token] | None:
-    if len(text) > LONGEST_MESSAGE:
+    if len(text) > MAX_MESSAGE_LENGTH:
         return None
     tokens = tokenize(text)
-    return tokens if len(tokens) <= MOST_TOKENS else None
+    return tokens if len(tokens) <= MAX_TOKENS else None
 
 
 def _not_understood(words: str, reason: str = "") -> NotUnderstood:
@@ -156,7 +157,7 @@ def _title(spec: ChartSpec) -> str:
     spec = effective(spec)
     title = " and ".join(map(measure_name, spec.measures))
     groups = [name for name in (spec.time_grain.lower() if spec.time_grain else spec.x, spec.series) if name]
-    return (f"{title} by {' and '.join(groups)}" if groups else title)[: settle.LONGEST_NAME]
+    return (f"{title} by {' and '.join(groups)}" if groups else title)[: settle.MAX_NAME_LENGTH]
 
 
 def _about_a_dataset(

@@ -7,14 +7,15 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import partial
 
-from ...charts.source import Column, ColumnType
+from chartside.sources.source import Column, ColumnType
+
 from .columns import ColumnIndex, Mention, is_number, is_time
-from .grammar import ARTICLES, Match, Terminal
 from .intents import Values
+from .rules.grammar import ARTICLES, Match, Terminal
 from .vocabulary import COLOURS
 from .words import Token, corrected, name_key, name_words, singulars
 
-LONGEST_RUN = 8  # tokens in a column's name or in a value; a longer one goes in quotes
+MAX_RUN_TOKENS = 8  # tokens in a column's name or in a value; a longer one goes in quotes
 
 _COUNTED = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
 _NUMBERS = {"zero": 0, **{word: i for i, word in enumerate(_COUNTED, 1)}, "fifteen": 15, "twenty": 20}
@@ -47,7 +48,7 @@ def runs(text: str, tokens: Sequence[Token], start: int) -> Iterator[tuple[int, 
     if first.kind == "quoted":
         yield start + 1, first.word[1:-1]
         return
-    for end in range(start + 1, min(start + LONGEST_RUN, len(tokens)) + 1):
+    for end in range(start + 1, min(start + MAX_RUN_TOKENS, len(tokens)) + 1):
         yield end, " ".join(text[first.start : tokens[end - 1].end].split())
 
 

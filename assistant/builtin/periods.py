@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from decimal import Decimal
 
-from ...charts.spec import FilterOperator as Op
-from .grammar import Grammar, Rule, lexicon
+from chartside.charts.spec import FilterOperator as Op
+
+from .rules.grammar import Grammar, Rule, lexicon
 
 Bounds = tuple[Op, tuple[str, ...]]
 

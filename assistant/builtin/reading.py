@@ -3,19 +3,20 @@
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 
-from ...charts.source import Column
+from chartside.sources.source import Column
+
 from .conditions import CONDITIONS
 from .draft import Draft, Refusal
-from .filter_rules import FILTER_PHRASES
-from .grammar import ARTICLES, Grammar, Matcher
 from .intents import Values
-from .layout_rules import LAYOUT, LAYOUT_PHRASES
-from .measure_rules import MEASURE_PHRASES
 from .message import Message
 from .periods import PERIODS
-from .phrases import Role, Step, cover, hangs_together
-from .style_rules import STYLE_PHRASES
-from .talk_rules import COMMAND_PHRASES, JOINING_PHRASES, QUESTION_PHRASES
+from .rules.filter_rules import FILTER_PHRASES
+from .rules.grammar import ARTICLES, Grammar, Matcher
+from .rules.layout_rules import LAYOUT, LAYOUT_PHRASES
+from .rules.measure_rules import MEASURE_PHRASES
+from .rules.phrases import Role, Step, cover, hangs_together
+from .rules.style_rules import STYLE_PHRASES
+from .rules.talk_rules import COMMAND_PHRASES, JOINING_PHRASES, QUESTION_PHRASES
 from .vocabulary import VOCABULARY
 from .words import Token
 

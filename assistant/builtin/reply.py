@@ -5,33 +5,34 @@ from typing import Any
 
 import orjson
 
-from ...charts.data import columns_of
-from ...charts.describe import describe
-from ...charts.spec import ChartPatch, ChartSpec
-from ...charts.store import spec_of
-from ...db.database import persistently
-from ...db.datasets import Dataset
-from ...db.encoding import to_json
-from ...db.errors import Failure
-from ...db.messages import MessageRole
-from .. import log
-from ..history import recent_messages
-from ..model import ToolCall
-from ..tools.asking import QuestionKind
-from ..tools.calls import run_calls
-from ..tools.tool import Outcome
-from ..workspace import Workspace
+from chartside.assistant import log
+from chartside.assistant.providers.model import ToolCall
+from chartside.assistant.tools.asking import QuestionKind
+from chartside.assistant.tools.calls import run_calls
+from chartside.assistant.tools.tool import Outcome
+from chartside.assistant.turns.history import recent_messages
+from chartside.assistant.workspace import Workspace
+from chartside.charts.data import columns_of
+from chartside.charts.describe import describe
+from chartside.charts.spec import ChartPatch, ChartSpec
+from chartside.charts.store import spec_of
+from chartside.core.errors import Failure
+from chartside.core.json_encoding import to_json
+from chartside.db.database import persistently
+from chartside.db.queries.datasets import Dataset
+from chartside.db.queries.messages import MessageRole
+
 from . import intents, units
 from .answers import answer
 from .facts import read_for_chart, read_in_general
 from .help import CAPABILITIES, help_text
 from .intents import Intent
 from .markdown import plain
-from .settle import LONGEST_NAME
+from .settle import MAX_NAME_LENGTH
 
-_MOST_CHARTS = 6
-_MOST_LISTED = 30
-_MOST_OPTIONS = 20
+_MAX_CHARTS = 6
+_MAX_LISTED = 30
+_MAX_OPTIONS = 20
 
 
 class _Stop(Exception):
@@ -103,7 +104,7 @@ async def _use_and_report(workspace: Workspace, tool: str, **arguments: Any) -> 
 async def _ask(workspace: Workspace, words: Iterable[tuple[str, Sequence[str]]]) -> _Stop:
     """The request is read again from its start once the answers come."""
     questions = [
-        {"text": _question_about(word), "kind": QuestionKind.ONE_CHOICE, "options": options[:_MOST_OPTIONS]}
+        {"text": _question_about(word), "kind": QuestionKind.ONE_CHOICE, "options": options[:_MAX_OPTIONS]}
         for word, options in words
     ]
     await _use(workspace, "ask_questions", questions=questions)
@@ -142,9 +143,9 @@ async def _change(workspace: Workspace, patch: ChartPatch) -> str:
 
 
 async def _show(workspace: Workspace, chart: intents.ShowChart) -> str:
-    shares = await _shares(workspace, chart.dataset_id, chart.spec, most=1 if chart.save else _MOST_CHARTS)
+    shares = await _shares(workspace, chart.dataset_id, chart.spec, most=1 if chart.save else _MAX_CHARTS)
     drawn = [
-        (f"{chart.name} {each.words}"[:LONGEST_NAME], units.narrowed(chart.spec, each)) for each in shares
+        (f"{chart.name} {each.words}"[:MAX_NAME_LENGTH], units.narrowed(chart.spec, each)) for each in shares
     ]
     reports = [
         await _use_and_report(
@@ -217,7 +218,7 @@ async def _describe(workspace: Workspace, dataset_id: str | None) -> str:
 
 async def _list_data(workspace: Workspace) -> str:
     catalog = await workspace.catalog()
-    datasets, charts = catalog.datasets[:_MOST_LISTED], catalog.charts[:_MOST_LISTED]
+    datasets, charts = catalog.datasets[:_MAX_LISTED], catalog.charts[:_MAX_LISTED]
     if not (datasets or charts):
         return "You have no data yet. Upload a file to a dashboard, or say `connect my database`."
     await workspace.reply.draw_on(

@@ -2,26 +2,19 @@
 
 from typing import Any
 
-from ...charts.shape import BARS, COUNTS, PIES, effective, type_name
-from ...charts.source import Column
-from ...charts.spec import (
-    Aggregate,
-    ChartPatch,
-    ChartSort,
-    ChartSpec,
-    ChartType,
-    Measure,
-    TimeGrain,
-)
-from ...charts.validation import validate
-from ...db.errors import Failure
-from ...db.text import UNSTORABLE
+from chartside.charts.shape import BARS, COUNTS, PIES, effective, type_name
+from chartside.charts.spec import Aggregate, ChartPatch, ChartSort, ChartSpec, ChartType, Measure, TimeGrain
+from chartside.charts.validation import validate
+from chartside.core.errors import Failure
+from chartside.core.text import UNSTORABLE
+from chartside.sources.source import Column
+
 from .columns import is_number, is_time, is_year, usual_aggregate
 from .conditions import present
 from .draft import Draft, Refusal
 from .units import measured_in, pins
 
-LONGEST_NAME = 200
+MAX_NAME_LENGTH = 200
 BLANK = ChartSpec(type=ChartType.BAR, measures=(), limit=None, colors=())
 
 _Fields = dict[str, Any]
@@ -83,8 +76,8 @@ def patch(draft: Draft, spec: ChartSpec) -> ChartPatch:
 
 def chart_name(draft: Draft) -> str | None:
     name: str | None = draft.asked.get("name")
-    if name is not None and (len(name) > LONGEST_NAME or UNSTORABLE.search(name)):
-        raise Refusal(f"A name takes at most {LONGEST_NAME} characters of plain text.")
+    if name is not None and (len(name) > MAX_NAME_LENGTH or UNSTORABLE.search(name)):
+        raise Refusal(f"A name takes at most {MAX_NAME_LENGTH} characters of plain text.")
     return name
 
 

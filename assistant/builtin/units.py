@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ...charts.shape import COUNTS, PIES, effective, sort_order
-from ...charts.source import Column, Table
-from ...charts.spec import (
+from chartside.charts.shape import COUNTS, PIES, effective, sort_order
+from chartside.charts.spec import (
     Aggregate,
     ChartSort,
     ChartSpec,
@@ -15,6 +14,7 @@ from ...charts.spec import (
     Measure,
     Stacking,
 )
+from chartside.sources.source import Column, Table
 
 
 class Share(NamedTuple):

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from decimal import Decimal
 
-from ...charts.spec import Aggregate, ChartSort, ChartType, TimeGrain
+from chartside.charts.spec import Aggregate, ChartSort, ChartType, TimeGrain
+
 from .columns import Mention, is_number
-from .grammar import Grammar, Rule, lexicon, list_of
+from .rules.grammar import Grammar, Rule, lexicon, list_of
 from .words import name_words, singulars
 
 CHART = "(chart | graph | plot | diagram | view)"

@@ -12,7 +12,7 @@ from pydantic_ai import messages as ai
 from pydantic_ai.models import ModelRequestParameters
 from pydantic_ai.tools import ToolDefinition
 
-from ..model import AssistantSaid, Prompt, ToolCall, UserSaid
+from .model import AssistantSaid, Prompt, ToolCall, UserSaid
 from .text import storable, storable_json
 
 NOTHING = "(empty)"

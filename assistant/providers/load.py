@@ -6,8 +6,8 @@ from pkgutil import resolve_name
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from ..model import Model
 from .config import ModelConfig
+from .model import Model
 
 
 class _Provider(NamedTuple):

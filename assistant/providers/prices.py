@@ -8,15 +8,15 @@ import orjson
 from genai_prices.types import ModelPrice, PriceCalculation
 from pydantic_ai.usage import RequestUsage
 
-from ..model import AssistantSaid, Attachment, Prompt, Usage
 from .config import ModelConfig
+from .model import AssistantSaid, Attachment, Prompt, Usage
 
 # Tokens that a provider adds to the text: its own tool instructions, and the marks around each item.
 _PER_REQUEST = 1024
 _PER_ITEM = 48
 # Providers scale pictures down. The costliest, gpt-4o-mini, counts up to 48,169 tokens; a page adds text.
 _PER_PICTURE = 60_000
-_LARGEST_CONTEXT = 2**21
+_MAX_CONTEXT_TOKENS = 2**21
 _INPUT_KINDS = ("input_tokens", "cache_write_tokens", "cache_read_tokens")
 
 
@@ -25,7 +25,7 @@ class Prices:
         self._max_output_tokens = config.max_output_tokens
         self._listing = _find_listing(config.base_url, provider, name)
         self._fixed = config.price and ModelPrice(input_mtok=config.price[0], output_mtok=config.price[1])
-        self._context = (self._listing and self._listing.model.context_window) or _LARGEST_CONTEXT
+        self._context = (self._listing and self._listing.model.context_window) or _MAX_CONTEXT_TOKENS
         # Some providers cache a prompt unasked, and charge more for that.
         self._dearest_input = max(_INPUT_KINDS, key=lambda kind: self._cost(_usage(1000, kind, 0)) or 0)
 

@@ -6,9 +6,9 @@ from time import monotonic
 
 from pydantic_ai import messages as ai
 
-from ..model import ModelFailed
 from . import failures
 from .config import ModelConfig
+from .model import ModelFailed
 from .text import TextJoiner
 
 _CHARACTERS_PER_TOKEN = 32  # eight times the usual, so that only a server that ignores the limit passes it

@@ -12,11 +12,11 @@ from pydantic_ai import messages as ai
 from pydantic_ai.direct import model_request_stream
 from pydantic_ai.settings import ModelSettings
 
-from ..model import Finished, ModelFailed, Prompt, ToolCall, Usage
 from . import failures
 from .backend import Backend, closing_responses
 from .config import ModelConfig
 from .history import provider_data, to_messages, to_parameters
+from .model import Finished, ModelFailed, Prompt, ToolCall, Usage
 from .prices import Prices
 from .relay import Relay
 from .text import storable, storable_json
@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 
 ATTEMPTS = 3
 FIRST_WAIT_SECONDS = 0.5
-LONGEST_WAIT_SECONDS = 30
+MAX_WAIT_SECONDS = 30
 # Finish reasons by which a server says that it gave up, and which pydantic-ai takes for success.
 _ABANDONED = ("OTHER", "abort", "error", "insufficient_system_resource")
 
@@ -78,7 +78,7 @@ class RemoteModel:
             billed = billed or relay.begun or diagnosis.billed
             if wait is None:
                 wait = FIRST_WAIT_SECONDS * attempt * random.uniform(0.75, 1.25)
-            if relay.begun or not diagnosis.passing or attempt == ATTEMPTS or wait > LONGEST_WAIT_SECONDS:
+            if relay.begun or not diagnosis.passing or attempt == ATTEMPTS or wait > MAX_WAIT_SECONDS:
                 break
             await asyncio.sleep(wait)
         raise ModelFailed(diagnosis.message, billed=billed)

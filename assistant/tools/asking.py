@@ -5,10 +5,11 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from ...db.text import check_text
-from ..log import EntryKind
-from ..setup_link import setup_link
-from ..workspace import Workspace
+from chartside.assistant.log import EntryKind
+from chartside.assistant.setup_link import setup_link
+from chartside.assistant.workspace import Workspace
+from chartside.core.text import check_text
+
 from .tool import Arguments, Ask, Outcome, tool
 
 

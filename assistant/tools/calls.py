@@ -8,22 +8,23 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from ...charts.snapshots import freeze_table
-from ...db import requests
-from ...db.database import Connection, persistently
-from ...db.errors import Failure, invalid
-from ...db.ids import Kind, new_id
-from ...db.text import storable
-from ...db.turns import TurnStatus
-from .. import log
-from ..log import Entry, EntryKind
-from ..model import ToolCall, ToolDefinition
-from ..workspace import Workspace
+from chartside.assistant import log
+from chartside.assistant.log import Entry, EntryKind
+from chartside.assistant.providers.model import ToolCall, ToolDefinition
+from chartside.assistant.workspace import Workspace
+from chartside.charts.snapshots import freeze_table
+from chartside.core.errors import Failure, invalid
+from chartside.core.ids import Kind, new_id
+from chartside.core.text import storable
+from chartside.db.database import Connection, persistently
+from chartside.db.queries import requests
+from chartside.db.queries.turns import TurnStatus
+
 from . import asking, editing, reading
 from .tool import Arguments, Ask, Outcome, Tool
 
-MOST_CALLS_AT_ONCE = 10
-LONGEST_OUTPUT = 16_000
+MAX_CALLS_AT_ONCE = 10
+MAX_OUTPUT_LENGTH = 16_000
 SHOWN_ROWS = 20
 
 _READING: list[Tool[Any]] = [
@@ -76,8 +77,8 @@ async def run_calls(workspace: Workspace, calls: Sequence[ToolCall]) -> list[Out
     asked: tuple[Entry, Ask] | None = None
     for place, call in enumerate(entries):
         try:
-            if place >= MOST_CALLS_AT_ONCE:
-                raise invalid(None, f"Only {MOST_CALLS_AT_ONCE} tools can be called at once.")
+            if place >= MAX_CALLS_AT_ONCE:
+                raise invalid(None, f"Only {MAX_CALLS_AT_ONCE} tools can be called at once.")
             done = await _run(workspace, call)
             if not isinstance(done, Ask):
                 outcomes.append(done)
@@ -138,9 +139,9 @@ def _is_linked(workspace: Workspace, arguments: Arguments) -> bool:
 
 
 def _record(call: Entry, outcome: Outcome, **marks: str) -> list[Entry]:
-    result = log.result_of(call, outcome.ok, outcome.summary[:LONGEST_OUTPUT], outcome.output)
-    if len(result["output"]) > LONGEST_OUTPUT:
-        result["output"] = result["output"][:LONGEST_OUTPUT] + "… (cut short)"
+    result = log.result_of(call, outcome.ok, outcome.summary[:MAX_OUTPUT_LENGTH], outcome.output)
+    if len(result["output"]) > MAX_OUTPUT_LENGTH:
+        result["output"] = result["output"][:MAX_OUTPUT_LENGTH] + "… (cut short)"
     if table := outcome.table:
         more = table.truncated or len(table.rows) > SHOWN_ROWS
         result["table"] = freeze_table(replace(table, rows=table.rows[:SHOWN_ROWS], truncated=more))

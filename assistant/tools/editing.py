@@ -6,21 +6,22 @@ from typing import Any
 
 from pydantic import Field
 
-from ...charts import store
-from ...charts.describe import SpecChange
-from ...charts.snapshots import PREVIEW_ROWS, freeze_preview
-from ...charts.spec import ChartPatch, ChartSpec
-from ...charts.store import spec_of
-from ...db import requests
-from ...db.charts import Chart
-from ...db.database import Connection
-from ...db.dependents import dependents_of, sentences
-from ...db.errors import Failure, not_found
-from ...db.ids import Kind, check_id, new_id
-from ...db.requests import ActionKind
-from ...db.text import check_name
-from ..log import Entry, EntryKind
-from ..workspace import Workspace
+from chartside.assistant.log import Entry, EntryKind
+from chartside.assistant.workspace import Workspace
+from chartside.charts import store
+from chartside.charts.describe import SpecChange
+from chartside.charts.snapshots import PREVIEW_ROWS, freeze_preview
+from chartside.charts.spec import ChartPatch, ChartSpec
+from chartside.charts.store import spec_of
+from chartside.core.errors import Failure, not_found
+from chartside.core.ids import Kind, check_id, new_id
+from chartside.core.text import check_name
+from chartside.db.database import Connection
+from chartside.db.queries import requests
+from chartside.db.queries.charts import Chart
+from chartside.db.queries.dependents import dependents_of, sentences
+from chartside.db.queries.requests import ActionKind
+
 from .reading import NamedQuery, OneChart, chart_facts
 from .tool import Change, Outcome, tool
 

@@ -4,23 +4,24 @@ from typing import Any
 
 from pydantic import Field
 
-from ...charts.data import columns_of
-from ...charts.describe import describe
-from ...charts.snapshots import PREVIEW_ROWS, freeze_preview
-from ...charts.source import Table
-from ...charts.spec import ChartSpec
-from ...charts.store import dataset_behind, spec_of
-from ...db.charts import Chart
-from ...db.datasets import Dataset
-from ...db.encoding import to_json
-from ...db.text import check_name
-from ..log import EntryKind
-from ..references import Reference, dashboard_of, home_dashboards
-from ..workspace import Workspace
+from chartside.assistant.log import EntryKind
+from chartside.assistant.references import Reference, dashboard_of, home_dashboards
+from chartside.assistant.workspace import Workspace
+from chartside.charts.data import columns_of
+from chartside.charts.describe import describe
+from chartside.charts.snapshots import PREVIEW_ROWS, freeze_preview
+from chartside.charts.spec import ChartSpec
+from chartside.charts.store import dataset_behind, spec_of
+from chartside.core.json_encoding import to_json
+from chartside.core.text import check_name
+from chartside.db.queries.charts import Chart
+from chartside.db.queries.datasets import Dataset
+from chartside.sources.source import Table
+
 from .tool import Arguments, Outcome, tool
 
-MOST_ROWS = 200
-MOST_FOUND = 50
+MAX_ROWS = 200
+MAX_FOUND = 50
 _ROW_CHARACTERS = 12_000
 
 
@@ -104,7 +105,7 @@ async def find(workspace: Workspace, search: Search) -> Outcome:
     only_near = bool(near) and not search.everywhere
     # The answer will draw on the dashboard of every match, so distant ones are returned only when asked for.
     matches = near if only_near else near + [each for each in matches if dashboard_of(each) not in home]
-    shown = matches[:MOST_FOUND]
+    shown = matches[:MAX_FOUND]
     await workspace.reply.draw_on(map(dashboard_of, shown))
     found = [{**outline(each), "dashboard_id": dashboard_of(each)} for each in shown]
     output: dict[str, Any] = {"more": matches != shown, "found": found}
@@ -118,7 +119,7 @@ async def read_chart(workspace: Workspace, which: OneChart) -> Outcome:
     """Read a chart's spec and the numbers that it shows."""
     chart = await workspace.chart(which.chart_id)
     dataset = await dataset_behind(workspace.db, workspace.viewer, chart)
-    table = await workspace.data.chart(dataset, spec_of(chart), MOST_ROWS)
+    table = await workspace.data.chart(dataset, spec_of(chart), MAX_ROWS)
     return Outcome(f'Read the chart "{chart.name}".', {**chart_facts(chart), **_rows(table)}, table)
 
 
@@ -136,7 +137,7 @@ async def read_dataset(workspace: Workspace, which: OneDataset) -> Outcome:
 async def query_data(workspace: Workspace, query: Query) -> Outcome:
     """Compute numbers from a dataset, to answer a question. Changes nothing. Use the spec type TABLE."""
     dataset = await workspace.dataset(query.dataset_id)
-    table = await workspace.query(dataset, query.spec, MOST_ROWS)
+    table = await workspace.query(dataset, query.spec, MAX_ROWS)
     return Outcome(f'Read from "{dataset.name}": {describe(query.spec)}', _rows(table), table)
 
 

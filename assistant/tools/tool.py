@@ -6,10 +6,10 @@ from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel, ConfigDict
 
-from ...charts.source import Table
-from ...db.database import Connection
-from ..log import Entry
-from ..workspace import Workspace
+from chartside.assistant.log import Entry
+from chartside.assistant.workspace import Workspace
+from chartside.db.database import Connection
+from chartside.sources.source import Table
 
 
 class Arguments(BaseModel):

@@ -1,7 +1,8 @@
 """Reads the printed text of an invoice in English, Czech, German or French, with no model."""
 
-from ..fields import InvoiceFields, checked_fields
-from ..layout import Layout
+from chartside.invoices.fields import InvoiceFields, checked_fields
+from chartside.invoices.layout import Layout
+
 from .dates import issue_and_due_dates
 from .figures import read_figures
 from .heading import Kind, invoice_number, kind_of_document

@@ -3,7 +3,8 @@
 import re
 from datetime import date
 
-from ..layout import Cell, Layout
+from chartside.invoices.layout import Cell, Layout
+
 from .language import is_english
 
 _MONTH_NAMES = (

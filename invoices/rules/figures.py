@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from itertools import takewhile
 
-from ..layout import Cell, Layout
+from chartside.invoices.layout import Cell, Layout
+
 from .labels import Role, role_of
 from .money import CURRENCIES, Number, currencies_in, decimal_mark, numbers_in
 

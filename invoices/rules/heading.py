@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from enum import Enum, auto
 
-from ..layout import Cell, Layout
+from chartside.invoices.layout import Cell, Layout
+
 from .dates import DATE
 from .figures import Figures
 

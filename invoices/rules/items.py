@@ -3,8 +3,9 @@
 import math
 import re
 
-from ..fields import ITEMS_IN_SUMMARY, summary_of_items
-from ..layout import Cell, Layout
+from chartside.invoices.fields import ITEMS_IN_SUMMARY, summary_of_items
+from chartside.invoices.layout import Cell, Layout
+
 from .figures import ITEM_HEADING, Figures
 from .labels import Role, role_of
 

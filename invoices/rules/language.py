@@ -2,7 +2,7 @@
 
 import re
 
-from ..layout import Layout
+from chartside.invoices.layout import Layout
 
 
 def is_english(layout: Layout) -> bool | None:

@@ -4,8 +4,9 @@ import re
 from decimal import Decimal
 from typing import NamedTuple
 
-from ..fields import plain_decimal
-from ..layout import Layout
+from chartside.invoices.fields import plain_decimal
+from chartside.invoices.layout import Layout
+
 from .language import is_english
 
 _DOLLARS = {"USD", "CAD", "AUD", "NZD", "SGD", "HKD", "MXN"}

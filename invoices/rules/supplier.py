@@ -3,7 +3,8 @@
 import re
 from collections import Counter
 
-from ..layout import Cell, Layout
+from chartside.invoices.layout import Cell, Layout
+
 from .figures import Figures
 from .labels import Role
 

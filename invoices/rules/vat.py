@@ -3,12 +3,13 @@
 from decimal import Decimal
 from itertools import combinations
 
-from ..fields import MAX_VAT_LINES, VatLine
-from ..layout import Layout
+from chartside.invoices.fields import MAX_VAT_LINES, VatLine
+from chartside.invoices.layout import Layout
+
 from .figures import Figure, Figures, Phrase
 from .labels import Role, names_tax, role_of
 
-_HIGHEST_RATE = 30
+_MAX_RATE = 30
 _ZERO = Decimal(0)
 
 
@@ -50,14 +51,12 @@ def _net_and_vat_in(phrase: Phrase) -> VatLine | None:
     if len(amounts) < 2:
         return None
     if not rates and (not phrase.label or names_tax(phrase.label) or len(numbers) == 3):
-        rates = [
-            number.value for number in numbers if 0 <= number.value <= _HIGHEST_RATE and not number.currency
-        ]
+        rates = [number.value for number in numbers if 0 <= number.value <= _MAX_RATE and not number.currency]
     # Any empty column looks like a rate of zero, so that is tried last.
     for rate in sorted(rates, key=lambda rate: not rate):
         for pair in combinations(amounts, 2):
             vat, net = sorted(pair)
-            if net and rate <= _HIGHEST_RATE and _is_vat_on(net, rate, vat) and (rate or not vat):
+            if net and rate <= _MAX_RATE and _is_vat_on(net, rate, vat) and (rate or not vat):
                 if not rate and len(numbers) < 3:
                     continue
                 return VatLine(rate, net, vat)

@@ -7,8 +7,8 @@ import openpyxl
 import pytest
 
 from chartside.charts.export import to_csv, to_xlsx
-from chartside.charts.source import Column, ColumnType, Table
-from chartside.db.errors import Failure
+from chartside.core.errors import Failure
+from chartside.sources.source import Column, ColumnType, Table
 
 TYPED = Table(
     tuple(Column(kind.lower(), kind) for kind in ColumnType),

@@ -5,7 +5,7 @@ from decimal import Decimal
 import pytest
 
 from chartside.charts.query import chart_data, find_values, preview_rows, sample_values
-from chartside.db.errors import ErrorCode, Failure
+from chartside.core.errors import ErrorCode, Failure
 from support.chart_specs import chart, source_of
 
 

@@ -11,8 +11,8 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from chartside.charts.query import chart_data
-from chartside.charts.remote_catalog import read_relations
 from chartside.charts.spec import Aggregate, ChartSort, ChartType, FilterOperator, Stacking, TimeGrain
+from chartside.sources.connections.catalog import read_relations
 from support.chart_reference import reference
 from support.chart_specs import chart
 

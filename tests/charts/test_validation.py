@@ -2,10 +2,10 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from chartside.charts.source import Column, ColumnType
 from chartside.charts.spec import ChartType, FilterOperator
 from chartside.charts.validation import missing_columns, validate
-from chartside.db.errors import ErrorCode, Failure
+from chartside.core.errors import ErrorCode, Failure
+from chartside.sources.source import Column, ColumnType
 from support.chart_specs import chart
 
 COLUMNS = [

@@ -15,7 +15,7 @@ from gql.transport.aiohttp_websockets import AIOHTTPWebsocketsTransport
 from gql.transport.exceptions import TransportConnectionFailed, TransportQueryError
 from graphql import parse, print_ast
 
-from chartside.db.ids import Kind, new_id
+from chartside.core.ids import Kind, new_id
 from support.programs import output_of, started
 from support.provider import Gate, Reply
 

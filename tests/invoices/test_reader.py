@@ -10,7 +10,7 @@ import psutil
 import pytest
 from PIL import Image
 
-from chartside.db.errors import ErrorCode, Failure
+from chartside.core.errors import ErrorCode, Failure
 from chartside.invoices.fields import ReadMethod
 from chartside.invoices.reader import Finished, InvoiceReader
 from chartside.invoices.reading import MAX_FILE_BYTES, MAX_MODEL_CHARACTERS, MAX_MODEL_IMAGES, MAX_PAGES

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from playwright.async_api import expect
 
-from chartside.server.callers import COOKIE
+from chartside.server.auth.callers import COOKIE
 
 WEB = Path(__file__).parents[2] / "web"
 DESKTOP = {"width": 1280, "height": 800}

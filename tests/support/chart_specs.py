@@ -2,8 +2,8 @@
 
 import secrets
 
-from chartside.charts.remote_catalog import read_relations
 from chartside.charts.spec import ChartSpec, Filter, Measure
+from chartside.sources.connections.catalog import read_relations
 
 
 def chart(type, x=None, *measures, where=(), **settings):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from chartside.assistant.model import ModelFailed, Prompt, ToolDefinition, UserSaid
+from chartside.assistant.providers.model import ModelFailed, Prompt, ToolDefinition, UserSaid
 from chartside.charts.spec import ChartPatch
 
 TOOLS = (ToolDefinition("update_chart", "Changes the chart.", ChartPatch.model_json_schema()),)

@@ -2,9 +2,9 @@
 
 from contextlib import AsyncExitStack
 
-from chartside.db import people, tokens
 from chartside.db.access import Role
 from chartside.db.database import Database
+from chartside.db.queries import people, tokens
 from support.client import Client
 from support.databases import execute
 from support.instances import instance

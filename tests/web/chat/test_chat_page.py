@@ -4,7 +4,7 @@ import asyncio
 
 from playwright.async_api import expect
 
-from chartside.server.callers import COOKIE
+from chartside.server.auth.callers import COOKIE
 from support.browser import assert_accessible
 from support.chat_pages import (
     Hold,

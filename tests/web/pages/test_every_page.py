@@ -3,7 +3,7 @@ from playwright.async_api import expect
 
 from support.browser import assert_accessible, heading, studio_path
 
-MOST_SCRIPT_BYTES = 300_000
+MAX_SCRIPT_BYTES = 300_000
 _SCRIPTS = """performance.getEntriesByType("resource")
     .filter((each) => each.name.endsWith(".js")).map((each) => [each.name, each.encodedBodySize])"""
 _OVERFLOWING = """[document.documentElement, ...document.querySelectorAll("header, main")]
@@ -42,7 +42,7 @@ async def test_the_first_page_is_within_its_script_budget_and_vega_waits_for_a_c
     await expect(page.get_by_role("link", name="Sales")).to_be_visible()
     await page.wait_for_load_state("networkidle")
     scripts = dict(await page.evaluate(_SCRIPTS))
-    assert 50_000 < sum(scripts.values()) <= MOST_SCRIPT_BYTES
+    assert 50_000 < sum(scripts.values()) <= MAX_SCRIPT_BYTES
     assert not any("/draw-" in name for name in scripts)
 
     async with page.expect_request("**/draw-*.js"):

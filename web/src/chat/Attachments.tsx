@@ -5,8 +5,8 @@ import { IconButton } from "@/ui/buttons";
 import { useT } from "./messages";
 import { fileKey, joinFiles } from "./state/outbox";
 
-const MOST_FILES = 20;
-const MOST_MEGABYTES = 20;
+const MAX_FILES = 20;
+const MAX_MEGABYTES = 20;
 
 export interface Attached {
   files: File[];
@@ -20,11 +20,11 @@ export interface Attached {
 function add({ files, onFilesChange }: Attached, added: File[]): void {
   const t = useT.now();
   const names = (files: File[]) => files.map(({ name }) => name).join(", ");
-  const large = added.filter(({ size }) => size > MOST_MEGABYTES * 2 ** 20);
+  const large = added.filter(({ size }) => size > MAX_MEGABYTES * 2 ** 20);
   const all = joinFiles(files, added).filter((file) => !large.includes(file));
-  if (large.length) toastError(t.filesTooLarge(names(large), MOST_MEGABYTES));
-  if (all.length > MOST_FILES) toastError(t.tooManyFiles(names(all.slice(MOST_FILES)), MOST_FILES));
-  onFilesChange(all.slice(0, MOST_FILES));
+  if (large.length) toastError(t.filesTooLarge(names(large), MAX_MEGABYTES));
+  if (all.length > MAX_FILES) toastError(t.tooManyFiles(names(all.slice(MAX_FILES)), MAX_FILES));
+  onFilesChange(all.slice(0, MAX_FILES));
 }
 
 export function AttachButton(attached: Attached) {

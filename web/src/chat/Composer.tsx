@@ -4,7 +4,7 @@ import { type KeyboardEvent, type ReactNode, type Ref, useId, useRef } from "rea
 import { AttachButton, type Attached, FileChips } from "./Attachments";
 import { useT } from "./messages";
 
-const LONGEST_MESSAGE = 50_000;
+const MAX_MESSAGE_LENGTH = 50_000;
 /** Safari ends a composition before its Enter arrives, and marks that key only by this code. */
 const IME_KEY_CODE = 229;
 
@@ -29,7 +29,7 @@ export function Composer({ ref, children, files, onFilesChange, ...props }: Prop
   const { label, placeholder, text, onTextChange, onSend, isDisabled, isBusy, onStop } = props;
   const t = useT();
   const errorId = useId();
-  const tooLong = text.length > LONGEST_MESSAGE && Array.from(text.trim()).length > LONGEST_MESSAGE;
+  const tooLong = text.length > MAX_MESSAGE_LENGTH && Array.from(text.trim()).length > MAX_MESSAGE_LENGTH;
   const canSend = !isDisabled && !isBusy && !tooLong && (text.trim() !== "" || files.length > 0);
   const frame = useRef<HTMLDivElement>(null);
   function remove(file: File) {
@@ -84,7 +84,7 @@ export function Composer({ ref, children, files, onFilesChange, ...props }: Prop
       </div>
       {tooLong && (
         <p id={errorId} role="alert" className="px-4 pb-2 text-xs text-danger">
-          {t.tooLong(LONGEST_MESSAGE)}
+          {t.tooLong(MAX_MESSAGE_LENGTH)}
         </p>
       )}
     </div>

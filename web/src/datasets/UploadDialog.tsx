@@ -12,7 +12,7 @@ import { type Reading, ReadingOptions } from "./ReadingOptions";
 import { TypedTable } from "./TypedTable";
 
 // Checked here too: a browser that is still sending sees the server's refusal as a lost connection.
-const MOST_BYTES = 200 * 2 ** 20;
+const MAX_BYTES = 200 * 2 ** 20;
 
 graphql(`
   fragment FilePreview on FilePreview {
@@ -72,7 +72,7 @@ function usePreview(dashboardId: string, source: Source | undefined) {
     if (!source) return;
     const controller = new AbortController();
     const read = async () => {
-      if (source.file.size > MOST_BYTES) throw new Error(useT.now().tooLarge);
+      if (source.file.size > MAX_BYTES) throw new Error(useT.now().tooLarge);
       return mutate(PreviewFile, { input: { dashboardId, ...source } }, controller);
     };
     read().then(

@@ -46,7 +46,7 @@ const SetRetention = graphql(`
   }
 `);
 
-const MOST_DAYS = 36_500;
+const MAX_DAYS = 36_500;
 
 export function TeamHistory() {
   const t = useT();
@@ -114,7 +114,7 @@ function Retention({ days, reload }: { days: number | null; reload(): Promise<vo
             label={t.days}
             hint={t.daysHint}
             className="max-w-sm"
-            input={{ min: 1, max: MOST_DAYS }}
+            input={{ min: 1, max: MAX_DAYS }}
             defaultValue={`${days ?? ""}`}
           />
         </ActionForm>

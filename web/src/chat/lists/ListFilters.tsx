@@ -3,7 +3,7 @@ import { useEffect, useEffectEvent, useState } from "react";
 import { useT } from "../messages";
 import type { Filter } from "../state/useConversations";
 
-const LONGEST_SEARCH = 200;
+const MAX_SEARCH_LENGTH = 200;
 const TYPING_PAUSE = 200;
 const SHELVES = ["recent", "pinned", "archived"] as const;
 
@@ -26,7 +26,7 @@ export function ListFilters({ value, onChange }: { value: Narrowing; onChange(va
           type="search"
           aria-label={t.search}
           placeholder={t.search}
-          maxLength={LONGEST_SEARCH}
+          maxLength={MAX_SEARCH_LENGTH}
           value={text}
           onChange={(event) => setText(event.target.value)}
           // Escape empties the box first, and only then closes the dialog.

@@ -34,7 +34,7 @@ export function coalesced(read: () => Promise<void>): () => Promise<void> {
 }
 
 const FIRST_WAIT = 400;
-const LONGEST_WAIT = 10_000;
+const MAX_WAIT = 10_000;
 /** The protocol does not confirm a subscription, so one that has lasted this long counts as open. */
 const SETTLED_AFTER = 700;
 
@@ -59,7 +59,7 @@ export function keepSubscribed<Data, Variables extends Record<string, unknown>>(
   };
   const again = () => {
     clearTimeout(timer);
-    const wait = Math.min(LONGEST_WAIT, FIRST_WAIT * 2 ** failures++);
+    const wait = Math.min(MAX_WAIT, FIRST_WAIT * 2 ** failures++);
     timer = setTimeout(start, wait * (0.5 + Math.random() / 2));
     listener.lost();
   };

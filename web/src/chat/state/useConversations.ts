@@ -56,7 +56,7 @@ graphql(`
   }
 `);
 
-const LARGEST_PAGE = 100;
+const MAX_PAGE_SIZE = 100;
 
 export type Filter = Omit<ChatListQueryVariables, "teamId" | "first" | "after">;
 
@@ -78,7 +78,7 @@ function createList(variables: ChatListQueryVariables, pageSize: number) {
     stale = false;
     try {
       while (next !== null && conversations.length < wanted) {
-        const first = Math.min(LARGEST_PAGE, wanted - conversations.length);
+        const first = Math.min(MAX_PAGE_SIZE, wanted - conversations.length);
         const { edges, pageInfo } = (await request(List, { ...variables, first, after: next })).conversations;
         conversations = [...conversations, ...edges.map(({ node, match }) => ({ ...node, match }))];
         next = pageInfo.hasNextPage ? pageInfo.endCursor : null;

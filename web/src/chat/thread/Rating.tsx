@@ -20,7 +20,7 @@ const Rate = graphql(`
   }
 `);
 
-const LONGEST_COMMENT = 2000;
+const MAX_COMMENT_LENGTH = 2000;
 
 export function Rating({ message: { id, rating, ratingComment } }: { message: Message }) {
   const t = useT();
@@ -68,7 +68,7 @@ export function Rating({ message: { id, rating, ratingComment } }: { message: Me
             label={t.comment}
             hint={t.commentHint}
             defaultValue={ratingComment ?? ""}
-            maxLength={LONGEST_COMMENT}
+            maxLength={MAX_COMMENT_LENGTH}
             autoFocus
           />
         </FormDialog>

@@ -6,7 +6,7 @@ import { ErrorNote } from "@/ui/states";
 import { useT } from "../../messages";
 import { Markdown } from "../Markdown";
 import { Badge, Buttons, Card } from "./Card";
-import { type InputRequest, LONGEST_ANSWER, TEXT_BOX, useRequest } from "./useRequest";
+import { type InputRequest, MAX_ANSWER_LENGTH, TEXT_BOX, useRequest } from "./useRequest";
 
 const Review = graphql(`
   mutation ChatReviewPlan($input: ReviewPlanInput!) {
@@ -45,7 +45,7 @@ export function PlanCard({ request }: { request: InputRequest }) {
             rows={1}
             aria-label={t.feedback}
             placeholder={t.feedback}
-            maxLength={LONGEST_ANSWER}
+            maxLength={MAX_ANSWER_LENGTH}
             value={feedback}
             onChange={(event) => setFeedback(event.target.value)}
             className={TEXT_BOX}

@@ -11,7 +11,7 @@ import { useChat } from "../../state/chat";
 import { type Answer, draftFor, NO_ANSWER } from "../../state/drafts";
 import { useThreadScope } from "../scope";
 import { Badge, Buttons, Card } from "./Card";
-import { type InputRequest, LONGEST_ANSWER, TEXT_BOX, useRequest } from "./useRequest";
+import { type InputRequest, MAX_ANSWER_LENGTH, TEXT_BOX, useRequest } from "./useRequest";
 
 const AnswerQuestions = graphql(`
   mutation ChatAnswer($input: AnswerQuestionsInput!) {
@@ -193,7 +193,7 @@ function AnswerFields({
           rows={1}
           aria-label={label}
           placeholder={label}
-          maxLength={LONGEST_ANSWER}
+          maxLength={MAX_ANSWER_LENGTH}
           value={text}
           onChange={(event) => onChange({ text: event.target.value })}
           onKeyDown={onKeyDown}

@@ -15,7 +15,7 @@ const Cancel = graphql(`
 
 export type InputRequest = PartOf<"InputRequestPart">["request"];
 
-export const LONGEST_ANSWER = 4000;
+export const MAX_ANSWER_LENGTH = 4000;
 
 export const TEXT_BOX =
   "field-sizing-content max-h-40 min-h-9 w-full resize-none rounded-field border border-field-border bg-field px-3 py-1.5 text-base leading-6 -outline-offset-1 placeholder:text-muted md:text-sm md:leading-6";

@@ -1,0 +1,1 @@
+"""The phrases that the built-in assistant recognises."""

@@ -1,0 +1,1 @@
+"""Runs a turn: the assistant's work on one reply, from start to end."""

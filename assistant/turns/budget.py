@@ -1,0 +1,98 @@
+"""Every model call reserves the most that it can cost, then settles what it did cost."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from contextlib import aclosing, suppress
+from decimal import Decimal
+from typing import TypeVar
+
+import asyncpg
+
+from chartside.assistant.providers.model import Finished, Model, ModelFailed, Prompt, Usage
+from chartside.core.errors import ErrorCode, Failure
+from chartside.core.ids import Kind, new_id
+from chartside.db.database import Database, persistently
+from chartside.db.queries import usage
+from chartside.db.queries.usage import Allowance
+
+T = TypeVar("T")
+
+_FREE = Usage(0, 0, Decimal(0))
+
+
+def _refusal(cost_usd: Decimal | None) -> Failure:
+    if cost_usd is None:
+        return Failure(
+            ErrorCode.BUDGET_EXCEEDED,
+            "This team has a budget, but the model has no known price. Set CHARTSIDE_MODEL_PRICE on the server.",
+        )
+    return Failure(
+        ErrorCode.BUDGET_EXCEEDED, "What is left of this team's monthly AI budget does not cover a reply."
+    )
+
+
+def check_budget(allowance: Allowance, least_cost_usd: Decimal | None) -> None:
+    """An early refusal, before anything is saved. The reservation is what makes the budget hold."""
+    if allowance.budget_usd is None:
+        return
+    left = allowance.budget_usd - allowance.spent_usd
+    if least_cost_usd is None or left <= 0 or least_cost_usd > left:
+        raise _refusal(least_cost_usd)
+
+
+async def _to_its_end(write: Callable[[], Awaitable[T]]) -> T:
+    """A cancellation waits for the write, so that it cannot leave the wrong amount on the books."""
+    writing = asyncio.create_task(persistently(write))
+    try:
+        return await asyncio.shield(writing)
+    except asyncio.CancelledError:
+        await asyncio.gather(writing, return_exceptions=True)
+        raise
+
+
+async def call_model(
+    db: Database, model: Model, prompt: Prompt, team_id: str, user_id: str, on_text: Callable[[str], None]
+) -> Finished:
+    """A call that is cancelled, or never reports its usage, keeps its estimate."""
+    call_id, estimate = new_id(Kind.MODEL_CALL), model.estimate(prompt)
+
+    def columns(used: Usage) -> dict[str, object]:
+        return {
+            "id": call_id,
+            "input_tokens": used.input_tokens,
+            "output_tokens": used.output_tokens,
+            "cost_usd": used.cost_usd,
+        }
+
+    async def reserve() -> bool:
+        with suppress(asyncpg.UniqueViolationError):
+            if await usage.RESERVE.first(
+                db, **columns(estimate), team_id=team_id, user_id=user_id, model=model.name
+            ):
+                return True
+        # An earlier attempt may have committed, though its connection was lost.
+        return bool(await usage.RESERVED.first(db, id=call_id))
+
+    async def settle(used: Usage) -> None:
+        await _to_its_end(lambda: usage.SETTLE.run(db, **columns(used), reserved_usd=estimate.cost_usd or 0))
+
+    try:
+        if not await _to_its_end(reserve):
+            raise _refusal(estimate.cost_usd)
+    except asyncio.CancelledError:
+        await settle(_FREE)  # the model was never called
+        raise
+    try:
+        async with aclosing(model.stream(prompt)) as stream:
+            async for piece in stream:
+                if isinstance(piece, str):
+                    on_text(piece)
+                else:
+                    finished = piece
+    except ModelFailed as failure:
+        if not failure.billed:
+            await settle(_FREE)
+        raise
+    if finished.usage:
+        await settle(finished.usage)
+    return finished

@@ -1,0 +1,114 @@
+"""The earlier messages that a model is shown."""
+
+from collections.abc import Mapping, Sequence
+from itertools import dropwhile, groupby
+
+from asyncpg import Record
+
+from chartside.assistant import log
+from chartside.assistant.log import Entry, EntryKind
+from chartside.assistant.providers.model import AssistantSaid, ToolCall, UserSaid
+from chartside.assistant.workspace import Workspace
+from chartside.core.errors import ErrorCode
+from chartside.db.queries import messages, requests
+from chartside.db.queries.messages import MessageRole
+from chartside.db.statements import Guarded
+
+from .reply import Objection
+
+WINDOW = 20
+EARLIER_OUTPUT = 64_000  # characters, for the tool results of all earlier replies together
+_FORGOTTEN = "(No longer shown.)"
+
+_EARLIER = Guarded(messages.RANGE_WITH_SOURCES)
+
+
+async def recent_messages(workspace: Workspace) -> list[Record]:
+    """The window before the reply, from a user's message on, without what is redacted.
+
+    Many retries in a row can push the request out of the window; then it reaches back to that.
+    """
+    last = workspace.reply.position - 1
+    while last > 0:
+        rows = await _EARLIER.all(
+            workspace.db,
+            workspace.viewer,
+            conversation_id=workspace.conversation.id,
+            first=last - WINDOW + 1,
+            last=last,
+        )
+        if window := list(dropwhile(lambda row: row["role"] != MessageRole.USER, rows)):
+            return [row for row in window if not row["redacted"]]
+        last -= WINDOW
+    raise Objection(ErrorCode.FORBIDDEN)  # every turn has a request, so the conversation is gone or closed
+
+
+def responses(
+    text: str, entries: Sequence[Entry], notes: Mapping[int, str] | None = None
+) -> list[AssistantSaid]:
+    """A reply as the model gave it: one response for each round of calls, then any closing text."""
+    results = log.results_by_key(entries)
+    said, start = [], 0
+    calls = (entry for entry in entries if entry["kind"] == EntryKind.CALL and entry["key"] in results)
+    for _, of_round in groupby(calls, lambda call: call["round"]):
+        together = list(of_round)
+        pairs = tuple(
+            (
+                ToolCall(call["id"], call["name"], call["arguments"], call["provider_data"]),
+                results[call["key"]]["output"] + (notes or {}).get(call["key"], ""),
+            )
+            for call in together
+        )
+        said.append(AssistantSaid(text[start : together[0]["at"]].strip(), pairs))
+        start = together[0]["at"]
+    if closing := text[start:].strip():
+        said.append(AssistantSaid(closing))
+    return said
+
+
+async def load_history(workspace: Workspace) -> list[UserSaid | AssistantSaid]:
+    rows = await recent_messages(workspace)
+    await workspace.reply.draw_on(source for row in rows for source in row["sources"])
+    logs = [log.decode(row["log"]) for row in rows]
+    statuses = await _action_statuses(workspace, [entry for entries in logs for entry in entries])
+    history: list[UserSaid | AssistantSaid] = []
+    unanswered_from = 0
+    for row, entries in zip(rows, logs, strict=True):
+        if row["role"] == MessageRole.USER:
+            history.append(UserSaid(row["text"]))
+            unanswered_from = len(history)
+        else:
+            history += responses(row["text"], entries, _action_notes(entries, statuses))
+    # From failed attempts at this request keep what they did, but not their words: providers would continue those.
+    attempts = [said for said in history[unanswered_from:] if isinstance(said, AssistantSaid) and said.calls]
+    return _with_newest_output([*history[:unanswered_from], *attempts])
+
+
+def _with_newest_output(history: list[UserSaid | AssistantSaid]) -> list[UserSaid | AssistantSaid]:
+    """Or a few large results would make every later request too long for the model."""
+    room, kept = EARLIER_OUTPUT, []
+    for said in reversed(history):
+        if isinstance(said, AssistantSaid):
+            calls = []
+            for call, output in said.calls:
+                fits = len(output) <= room
+                room -= len(output) if fits else 0
+                calls.append((call, output if fits else _FORGOTTEN))
+            said = AssistantSaid(said.text, tuple(calls))
+        kept.append(said)
+    return kept[::-1]
+
+
+async def _action_statuses(workspace: Workspace, entries: Sequence[Entry]) -> dict[str, str]:
+    ids = [entry["id"] for entry in entries if entry["kind"] == EntryKind.ACTION]
+    actions = await requests.ACTIONS_BY_ID.all(workspace.db, workspace.viewer, ids=ids) if ids else []
+    return {action.id: action.status for action in actions}
+
+
+def _action_notes(entries: Sequence[Entry], statuses: Mapping[str, str]) -> dict[int, str]:
+    """By call, how its proposal stands now. An action's entry directly follows its call's result."""
+    return {
+        entries[place - 1]["key"]: f"\nThe proposal is now {statuses[entry['id']]}."
+        for place, entry in enumerate(entries)
+        if entry["kind"] == EntryKind.ACTION and entry["id"] in statuses
+    }

@@ -1,0 +1,86 @@
+"""How a turn's row moves between states. Every function here runs inside its caller's transaction."""
+
+import secrets
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from chartside.assistant import log
+from chartside.assistant.log import Entry
+from chartside.core.errors import Failure
+from chartside.db.database import Connection
+from chartside.db.queries import messages, requests, turns
+from chartside.db.queries.turns import StoredReply, TurnStatus
+from chartside.db.statements import Viewer
+
+
+class Lease(NamedTuple):
+    """The right to write one turn's reply, as the person who asked."""
+
+    turn_id: str
+    secret: str
+    viewer: Viewer
+    conversation_id: str
+
+
+def new_lease(turn_id: str, viewer: Viewer, conversation_id: str) -> Lease:
+    return Lease(turn_id, secrets.token_hex(12), viewer, conversation_id)
+
+
+def lease_columns(leases: Sequence[Lease]) -> dict[str, list[str]]:
+    return {
+        "ids": [lease.turn_id for lease in leases],
+        "leases": [lease.secret for lease in leases],
+        "user_ids": [lease.viewer.id for lease in leases],
+        "token_ids": [lease.viewer.token_id for lease in leases],
+    }
+
+
+async def lock(tx: Connection, turn_id: str) -> StoredReply | None:
+    """Locks the conversation, then the turn, and reads the reply with all of its text so far."""
+    await turns.LOCK_CONVERSATION.run(tx, id=turn_id)
+    await turns.LOCK.run(tx, id=turn_id)
+    stored = await turns.STORED.first(tx, id=turn_id)
+    return stored and stored._replace(text=log.with_chunks(stored.text, stored.chunks), chunks=None)
+
+
+async def save(
+    tx: Connection,
+    turn_id: str,
+    reply: StoredReply,
+    entries: Sequence[Entry],
+    status: TurnStatus,
+    lease: str | None = None,
+    failure: Failure | None = None,
+) -> StoredReply:
+    """Stores a locked turn's reply with some more entries, and tells its readers."""
+    added = log.encode([{**entry, "at": len(reply.text)} for entry in entries]) or []
+    reply = reply._replace(log=[*(reply.log or ()), *added] or None, status=status)
+    await messages.SAVE_REPLY.run(tx, **reply._asdict(), turn_status=status)
+    await turns.SET_STATUS.run(
+        tx,
+        id=turn_id,
+        status=status,
+        lease=lease,
+        failure_code=failure and failure.code,
+        failure_message=failure and failure.message,
+    )
+    return reply
+
+
+async def end(
+    tx: Connection, turn_id: str, reply: StoredReply, status: TurnStatus, failure: Failure | None = None
+) -> None:
+    """Ends a locked turn, leaving every tool call with a result and no question open."""
+    waited = reply.status == TurnStatus.WAITING
+    summary = "Not answered." if waited else "Stopped before it ran."
+    results = [log.result_of(call, False, summary) for call in log.open_calls(log.decode(reply.log))]
+    if waited:
+        await requests.CANCEL_INPUT.run(tx, message_id=reply.id)
+    await save(tx, turn_id, reply, results, status, failure=failure)
+
+
+async def cancel(tx: Connection, turn_id: str) -> None:
+    """Does nothing to a turn that has ended."""
+    reply = await lock(tx, turn_id)
+    if reply and reply.status in turns.LIVE:
+        await end(tx, turn_id, reply, TurnStatus.CANCELLED)

@@ -1,0 +1,1 @@
+"""The `chartside` command, and the work that only it does."""

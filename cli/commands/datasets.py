@@ -1,0 +1,85 @@
+"""`chartside dataset`."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from chartside.sources.files.options import DateOrder, DecimalMark, ReadOptions
+
+app = typer.Typer(help="Load files into datasets.", no_args_is_help=True)
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[str, float], None]]:
+    """On standard error, so that standard output stays the result alone."""
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True)) as bars:
+        tasks = {}
+
+        def report(stage: str, fraction: float) -> None:
+            if stage not in tasks:
+                tasks[stage] = bars.add_task(stage.capitalize(), total=1)
+            bars.update(tasks[stage], completed=fraction)
+
+        yield report
+
+
+@app.command()
+def load(
+    path: Annotated[
+        Path, typer.Argument(exists=True, dir_okay=False, help="CSV, TSV, XLSX, JSON, JSON Lines or Parquet.")
+    ],
+    user: Annotated[str, typer.Option(help="The email of the user whose rights apply.")],
+    dashboard: Annotated[
+        str | None, typer.Option(help="The name or id of the dashboard for a new dataset.")
+    ] = None,
+    replace: Annotated[
+        str | None, typer.Option(help="The id of a dataset whose contents to replace instead.")
+    ] = None,
+    name: Annotated[str | None, typer.Option(help="A new dataset's name; by default the file's.")] = None,
+    sheet: Annotated[str | None, typer.Option(help="The sheet of a workbook.")] = None,
+    date_order: Annotated[
+        DateOrder | None, typer.Option(case_sensitive=False, help="Settles dates such as 03/04/2026.")
+    ] = None,
+    decimal_mark: Annotated[
+        DecimalMark | None, typer.Option(case_sensitive=False, help="Settles numbers such as 1,234.")
+    ] = None,
+    encoding: Annotated[str | None, typer.Option(help="By default it is detected.")] = None,
+) -> None:
+    """Make a dataset of a file, or replace one's contents, and print its id."""
+    from chartside.core.errors import Failure
+    from chartside.resolvers.charts import dashboards
+    from chartside.resolvers.datasets import datasets
+
+    from .support import acting_as, run
+
+    if (dashboard is None) == (replace is None):
+        raise typer.BadParameter("Give either --dashboard or --replace.")
+    options = ReadOptions(sheet, date_order, decimal_mark, encoding)
+    flags = {
+        "dateOrder": "--date-order",
+        "decimalMark": "--decimal-mark",
+        "sheet": "--sheet",
+        "encoding": "--encoding",
+    }
+
+    async def work() -> str:
+        async with acting_as(user) as context:
+            with path.open("rb") as content, progress_bar() as report:
+                file = datasets.File(content, path.name)
+                try:
+                    if replace:
+                        return (await datasets.replace(context, replace, file, options, report)).id
+                    dashboard_id = await dashboards.id_by_name(context, dashboard or "")
+                    return (await datasets.upload(context, dashboard_id, file, name, options, report)).id
+                except Failure as failure:
+                    if failure.field in flags:
+                        failure.message += f" Use {flags[failure.field]}."
+                    raise
+
+    print(run(work()))

@@ -1,0 +1,1 @@
+"""Small pieces that every layer uses. Nothing here imports another part of Chartside."""

@@ -1,0 +1,1 @@
+"""SQL statements and the rows that they return, one module for each subject."""

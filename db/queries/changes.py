@@ -1,0 +1,58 @@
+"""Which conversations changed since a reader last looked.
+
+A reader's place is a snapshot of the database, so that a change which commits late is not passed over.
+"""
+
+from typing import NamedTuple
+
+from sqlalchemy import BigInteger, Text, cast, exists, func, or_, select
+from sqlalchemy.types import UserDefinedType
+
+from chartside.db.access import owned_in, signed_in
+from chartside.db.statements import Trusted, batch_of
+from chartside.db.tables.conversations import conversation
+from chartside.db.tables.conversations import conversation_change as change
+
+
+class Changes(NamedTuple):
+    place: int
+    snapshot: str
+    changed: list[tuple[str, str, bool]]  # conversation, team, whether it is gone
+
+
+class _Named(UserDefinedType[str]):
+    cache_ok = True
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def get_col_spec(self, **_: object) -> str:
+        return self.name
+
+
+_batch = batch_of(user_id=Text, token_id=Text, team_id=Text, snapshot=Text)
+_seen = cast(_batch.c.snapshot, _Named("pg_snapshot"))
+_gone = ~exists().where(conversation.c.id == change.c.conversation_id).correlate(change)
+_changed = (
+    select(func.row(change.c.conversation_id, change.c.team_id, _gone))
+    .where(
+        change.c.user_id == _batch.c.user_id,
+        change.c.transaction_id >= cast(cast(func.pg_snapshot_xmin(_seen), Text), BigInteger),
+        ~func.pg_visible_in_snapshot(cast(cast(change.c.transaction_id, Text), _Named("xid8")), _seen),
+        owned_in(change.c.team_id, _batch.c.user_id, _batch.c.token_id),
+        or_(_batch.c.team_id.is_(None), change.c.team_id == _batch.c.team_id),
+    )
+    .group_by(change.c.conversation_id, change.c.team_id)
+    .order_by(func.max(change.c.transaction_id))
+    .correlate(_batch)
+)
+_in_team = exists().where(owned_in(_batch.c.team_id, _batch.c.user_id, _batch.c.token_id))
+SINCE = Trusted(
+    select(
+        _batch.c.place,
+        cast(func.pg_current_snapshot(), Text).label("snapshot"),
+        func.array(_changed.scalar_subquery()).label("changed"),
+    ).where(signed_in(_batch.c.token_id), or_(_batch.c.team_id.is_(None), _in_team.correlate(_batch))),
+    Changes,
+)
+"""Guarded row by row. A reader who may no longer listen gets no row; one with no snapshot yet gets no changes."""

@@ -1,0 +1,106 @@
+"""Statements about datasets and the connections behind them."""
+
+from datetime import datetime
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+from sqlalchemy import ColumnElement, Select, delete, func, insert, select, true, update
+
+from chartside.db.access import administers, edits, opens, sees
+from chartside.db.statements import Guarded, Trusted, among, param, params
+from chartside.db.tables.dashboards import chart, connection, dataset
+from chartside.db.tables.people import team
+
+
+class DatasetKind(StrEnum):
+    FILE = "FILE"
+    CONNECTION = "CONNECTION"
+    INVOICES = "INVOICES"
+
+
+class Dataset(NamedTuple):
+    id: str
+    team_id: str
+    dashboard_id: str
+    name: str
+    kind: str
+    column_list: list[dict[str, Any]]
+    row_count: int | None
+    schema_name: str
+    relation: str
+    connection_id: str | None
+    updated_at: datetime
+    time_zone: str
+    viewer_can_edit: bool
+    viewer_can_see: bool  # false behind a chart whose dataset is on a closed dashboard
+
+
+class Connection(NamedTuple):
+    id: str
+    team_id: str
+    dashboard_id: str
+    name: str
+    host: str
+    port: int
+    database: str
+    username: str
+    ssl_mode: str
+    viewer_can_administer: bool
+
+
+def _datasets(seen: ColumnElement[bool]) -> Select[Any]:
+    rights = (edits.label("viewer_can_edit"), seen.label("viewer_can_see"))
+    return select(*dataset.c[Dataset._fields[:-3]], team.c.time_zone, *rights).where(
+        team.c.id == dataset.c.team_id
+    )
+
+
+_visible = _datasets(true()).where(opens(dataset))
+BY_ID = Guarded(_visible.where(among(dataset.c.id)), Dataset)
+BY_DASHBOARD = Guarded(_visible.where(among(dataset.c.dashboard_id)).order_by(dataset.c.id), Dataset)
+HOLD = Guarded(
+    _visible.where(dataset.c.id == param("id")).with_for_update(of=dataset, read=True, key_share=True),
+    Dataset,
+)
+LOCK = Guarded(_visible.where(dataset.c.id == param("id")).with_for_update(of=dataset), Dataset)
+BEHIND_CHART = Guarded(
+    _datasets(sees(dataset.c.dashboard_id)).where(
+        chart.c.id == param("chart_id"), opens(chart), dataset.c.id == chart.c.dataset_id
+    ),
+    Dataset,
+)
+
+_CONTENTS = ("column_list", "row_count", "schema_name", "relation")
+INSERT = Trusted(
+    insert(dataset).values(
+        params("id", "team_id", "dashboard_id", "name", "kind", "connection_id", *_CONTENTS)
+    )
+)
+REPLACE = Trusted(
+    update(dataset).where(dataset.c.id == param("id")).values(**params(*_CONTENTS), updated_at=func.now())
+)
+SET_COLUMNS = Trusted(update(dataset).where(dataset.c.id == param("id")).values(params("column_list")))
+RENAME = Trusted(update(dataset).where(dataset.c.id == param("id")).values(params("name")))
+DELETE = Trusted(delete(dataset).where(dataset.c.id == param("id")))
+
+# A connection is little but its address, which viewers may not know.
+_connections = select(
+    *connection.c[Connection._fields[:-1]], administers.label("viewer_can_administer")
+).where(opens(connection), edits)
+CONNECTIONS_BY_ID = Guarded(_connections.where(among(connection.c.id)), Connection)
+CONNECTIONS_BY_DASHBOARD = Guarded(
+    _connections.where(among(connection.c.dashboard_id)).order_by(connection.c.id), Connection
+)
+LOCK_CONNECTION = Guarded(
+    _connections.where(connection.c.id == param("id")).with_for_update(of=connection), Connection
+)
+_ADDRESS = ("host", "port", "database", "username", "encrypted_password", "ssl_mode")
+ADDRESS = Trusted(select(*connection.c[_ADDRESS]).where(connection.c.id == param("id")))
+INSERT_CONNECTION = Trusted(
+    insert(connection).values(params("id", "team_id", "dashboard_id", "name", *_ADDRESS))
+)
+SAVE_CONNECTION = Trusted(
+    update(connection).where(connection.c.id == param("id")).values(params("name", *_ADDRESS))
+)
+DELETE_CONNECTION = Trusted(delete(connection).where(connection.c.id == param("id")))
+LOCK_CONNECTED = Trusted(select(dataset.c.id).where(dataset.c.connection_id == param("id")).with_for_update())

@@ -1,0 +1,223 @@
+"""Statements that search conversations, and that keep their index."""
+
+from datetime import timedelta
+from functools import cache
+from typing import Any
+
+from sqlalchemy import (
+    ColumnElement,
+    FromClause,
+    Integer,
+    Text,
+    all_,
+    and_,
+    cast,
+    delete,
+    exists,
+    func,
+    literal_column,
+    or_,
+    select,
+    true,
+    update,
+)
+from sqlalchemy.dialects.postgresql import ARRAY, TSQUERY, insert
+
+from chartside.db.access import VIEWER_ID, owned_in, redacted, signed_in
+from chartside.db.statements import Guarded, Trusted, among, batch_of, param
+from chartside.db.tables.conversations import SEARCH_TERMS, conversation, message, search_entry
+from chartside.db.tables.conversations import conversation_change as change
+from chartside.db.tables.people import member
+
+from .conversations import Listing, in_order, listed, with_destination
+from .turns import LIVE
+
+_SAMPLE = 160
+_FENCE: ColumnElement[Any] = literal_column("0")
+_holds_terms = search_entry.c.tokens.like(all_(param("patterns", ARRAY(Text))))
+_unindexed = ~change.c.indexed
+
+_recent = (
+    select(conversation.c.id)
+    .where(conversation.c.user_id == VIEWER_ID, conversation.c.team_id == param("team_id"))
+    .order_by(conversation.c.updated_at.desc())
+    .limit(_SAMPLE)
+    .subquery("recent")
+)
+_latest = (
+    select(search_entry.c.tokens)
+    .where(search_entry.c.conversation_id == _recent.c.id)
+    .order_by(search_entry.c.position.desc())
+    .limit(20)
+    .lateral("latest")
+)
+_sample = (
+    select(_recent.c.id, _latest.c.tokens)
+    .join_from(_recent, _latest, true())
+    .limit(_SAMPLE)
+    .subquery("sample")
+)
+_in_sample = select(_sample.c.id).where(_sample.c.tokens.like(all_(param("patterns", ARRAY(Text))))).offset(3)
+_common = select(_in_sample.exists().label("common")).cte("probe").prefix_with("materialized")
+_is_common = select(_common.c.common).scalar_subquery()
+_candidates = (
+    select(search_entry.c.conversation_id, search_entry.c.position)
+    .where(literal_column(SEARCH_TERMS).op("@@")(cast(param("terms"), TSQUERY)), ~_is_common)
+    .limit(param("most", Integer))
+    .subquery("candidates")
+)
+_hits = (
+    select(
+        _candidates.c.conversation_id,
+        func.max(_candidates.c.position).label("position"),
+        func.count().label("count"),
+    )
+    .group_by(_candidates.c.conversation_id)
+    .subquery("hits")
+)
+HITS = Guarded(
+    select(
+        exists().where(change.c.user_id == VIEWER_ID, _unindexed).label("stale"),
+        or_(_is_common, func.coalesce(func.sum(_hits.c.count), 0) >= param("most", Integer)).label("common"),
+        func.array_agg(_hits.c.conversation_id).label("ids"),
+        func.array_agg(_hits.c.position).label("positions"),
+    ).where(signed_in())
+)
+"""Where the index has all the terms, up to `most` places. They are only candidates, and are never shown.
+
+The index is slow for terms that are everywhere, so it is not asked where the newest messages show them to be common.
+"""
+
+
+@cache
+def page(listing: Listing, among_hits: bool) -> Guarded[Any]:
+    """The columns of a Conversation, then its newest visible match: a message's id, position and text.
+
+    Rare terms are sought `among_hits`. Common ones are sought along the list, where they soon fill a page.
+    """
+    query = listed(listing).add_columns(conversation.c.sources)
+    if among_hits:
+        hits = batch_of(id=Text, position=Integer)
+        found = query.where(conversation.c.id == hits.c.id).correlate(hits).offset(_FENCE).lateral("found")
+        query = select(found, hits.c.position.label("newest")).select_from(hits.join(found, true()))
+        rows: FromClause = query.order_by(*in_order(listing, found)).offset(_FENCE).subquery("listed")
+    else:
+        query = query.add_columns(conversation.c.message_count.label("newest"))
+        rows = query.order_by(*in_order(listing, conversation)).offset(_FENCE).subquery("listed")
+    entries = (
+        select(search_entry.c.position)
+        .where(
+            search_entry.c.conversation_id == rows.c.id,
+            search_entry.c.position <= rows.c.newest,
+            _holds_terms,
+        )
+        .order_by(search_entry.c.position.desc())
+        .correlate(rows)
+        .offset(_FENCE)
+        .subquery("entries")
+    )
+    visible = (
+        select(message.c.id, message.c.text)
+        .where(
+            message.c.conversation_id == rows.c.id,
+            message.c.position == entries.c.position,
+            ~redacted(rows=rows),
+        )
+        .correlate(rows, entries, member)
+        .offset(_FENCE)
+        .lateral("visible")
+    )
+    match = (
+        select(visible.c.id, entries.c.position, visible.c.text)
+        .select_from(entries.outerjoin(visible, true()))
+        .where(or_(entries.c.position == 0, visible.c.id.is_not(None)))
+        .order_by(entries.c.position.desc())
+        .limit(1)
+        .lateral("match")
+    )
+    own = rows.join(member, owned_in(param("team_id"))).join(match, true())
+    matched = with_destination(rows, own).add_columns(*(each.label(f"match_{each.name}") for each in match.c))
+    return Guarded(matched.order_by(*in_order(listing, rows)).limit(param("limit", Integer)))
+
+
+OLD_BACKLOGS = Trusted(
+    select(change.c.user_id)
+    .where(_unindexed, change.c.created_at < func.now() - timedelta(seconds=20))
+    .distinct()
+    .limit(100)
+)
+LOCK_BACKLOG = Trusted(select(func.pg_advisory_xact_lock(func.hashtextextended(param("user_id"), 1))))
+_backlog = and_(change.c.user_id == param("user_id"), _unindexed)
+_row: ColumnElement[Any] = literal_column("ctid")
+_some = select(_row).select_from(change).where(_backlog).limit(200).correlate(None)
+TAKE_BACKLOG = Trusted(
+    update(change)
+    .where(_row == func.any(func.array(_some.scalar_subquery())))
+    .values(indexed=True)
+    .returning(change.c.conversation_id)
+)
+RETURN_TO_BACKLOG = Trusted(
+    insert(change)
+    .from_select(
+        ["user_id", "team_id", "conversation_id", "transaction_id"],
+        select(*conversation.c["user_id", "team_id", "id"], literal_column("0")).where(
+            among(conversation.c.id)
+        ),
+    )
+    .returning(change.c.conversation_id)
+)
+_titles = select(conversation.c.id, conversation.c.team_id, conversation.c.title).where(
+    among(conversation.c.id)
+)
+# Lets messages be added meanwhile, but none be taken away. Waiting with others held could deadlock a deletion.
+HOLD = Trusted(_titles.with_for_update(read=True, key_share=True, skip_locked=True))
+WAIT_FOR = Trusted(_titles.with_for_update(read=True, key_share=True))
+_last_indexed = (
+    select(func.coalesce(func.max(search_entry.c.position), 0))
+    .where(search_entry.c.conversation_id == conversation.c.id)
+    .correlate(conversation)
+)
+_unread = (
+    select(message.c.position, message.c.text)
+    .where(
+        message.c.conversation_id == conversation.c.id,
+        message.c.position > _last_indexed.scalar_subquery(),
+        func.coalesce(message.c.turn_status, "").not_in(LIVE),
+    )
+    .order_by(message.c.position)
+    .limit(param("most", Integer))
+    .correlate(conversation)
+    .lateral("unread")
+)
+_next = (
+    select(conversation.c.id, conversation.c.team_id, _unread.c.position, _unread.c.text)
+    .join_from(conversation, _unread, true())
+    .where(among(conversation.c.id))
+    .limit(param("most", Integer))
+    .subquery("next")
+)
+_bytes_so_far = func.sum(func.octet_length(_next.c.text)).over(order_by=(_next.c.id, _next.c.position))
+_sized = select(_next, _bytes_so_far.label("bytes")).subquery("sized")
+UNINDEXED = Trusted(
+    select(_sized)
+    .where(_sized.c.bytes - func.octet_length(_sized.c.text) < param("most_bytes", Integer))
+    .order_by(_sized.c.id, _sized.c.position)
+)
+"""The next messages, up to the one that reaches `most_bytes`, each with the bytes so far."""
+_entries = batch_of(id=Text, team_id=Text, position=Integer, text=Text)
+_add = insert(search_entry).from_select(
+    ["conversation_id", "team_id", "position", "tokens", "owner"],
+    select(*_entries.c["id", "team_id", "position", "text"], param("owner")),
+)
+ADD = Trusted(
+    _add.on_conflict_do_update(
+        index_elements=["conversation_id", "position"],
+        set_={"tokens": _add.excluded.tokens},
+        where=search_entry.c.tokens != _add.excluded.tokens,
+    )
+)
+FORGET_FROM = Trusted(
+    delete(search_entry).where(
+        search_entry.c.conversation_id == param("id"), search_entry.c.position >= param("position", Integer)
+    )
+)

@@ -1,0 +1,218 @@
+"""Statements about turns, and the leases under which they run."""
+
+from datetime import timedelta
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+from sqlalchemy import (
+    ColumnElement,
+    FromClause,
+    Integer,
+    Select,
+    Text,
+    and_,
+    case,
+    delete,
+    func,
+    null,
+    select,
+    update,
+)
+from sqlalchemy.dialects.postgresql import insert
+
+from chartside.core.errors import ErrorCode
+from chartside.db.access import edits_seen_chart, linked_chart, owned, redacted
+from chartside.db.notifications import CHANNEL
+from chartside.db.statements import Guarded, Trusted, among, batch_of, param, params
+from chartside.db.tables.conversations import conversation, message
+from chartside.db.tables.dashboards import chart
+from chartside.db.tables.people import member, team
+from chartside.db.tables.turns import turn, turn_chunk
+
+LEASE_SECONDS = 24
+
+
+class TurnStatus(StrEnum):
+    RUNNING = "RUNNING"
+    WAITING = "WAITING"
+    COMPLETED = "COMPLETED"
+    FAILED = "FAILED"
+    CANCELLED = "CANCELLED"
+    INTERRUPTED = "INTERRUPTED"
+
+
+LIVE = (TurnStatus.RUNNING.value, TurnStatus.WAITING.value)
+"""The statuses of a turn that has not ended."""
+
+
+class Turn(NamedTuple):
+    id: str
+    conversation_id: str
+    reply_id: str
+    status: str
+    failure_code: str | None
+    failure_message: str | None
+
+
+class StoredReply(NamedTuple):
+    status: str
+    lease: str | None
+    lease_valid: bool | None
+    done_before: list[str]
+    id: str
+    position: int
+    text: str
+    log: list[str] | None
+    sources: list[str]
+    chunks: list[tuple[int, str]] | None
+
+
+class Progress(NamedTuple):
+    """A reply after a reader's place in it."""
+
+    place: int
+    turn: tuple[Any, ...]
+    redacted: bool
+    text: str | None
+    log: list[str] | None
+    chunks: list[tuple[int, str]] | None
+
+
+_this = turn.c.id == param("id")
+_running = turn.c.status == TurnStatus.RUNNING.value
+_unexpired = turn.c.lease_until > func.clock_timestamp()
+_new_expiry = func.clock_timestamp() + timedelta(seconds=LEASE_SECONDS)
+_with_conversation = turn.c.conversation_id == conversation.c.id
+_with_reply = message.c.id == turn.c.reply_id
+
+BY_ID = Guarded(select(*turn.c[Turn._fields]).where(among(turn.c.id), _with_conversation, owned()), Turn)
+INSERT = Trusted(
+    insert(turn).values(
+        **params("id", "team_id", "conversation_id", "reply_id", "lease", "done_before"),
+        status=TurnStatus.RUNNING.value,
+        lease_until=_new_expiry,
+    )
+)
+
+LOCK_CONVERSATION = Trusted(
+    select(conversation.c.id)
+    .where(_this, _with_conversation)
+    .with_for_update(of=conversation, key_share=True)
+)
+# The strongest lock, as only that one keeps new chunks out.
+LOCK = Trusted(select(turn.c.id).where(_this).with_for_update())
+
+
+def _chunks_after(offset: ColumnElement[int]) -> ColumnElement[Any]:
+    chunk = func.row(turn_chunk.c.stop, turn_chunk.c.text)
+    chunks = select(chunk).where(turn_chunk.c.turn_id == turn.c.id, turn_chunk.c.stop > offset)
+    return case(
+        (
+            _running,
+            func.array(chunks.order_by(turn_chunk.c.stop).correlate_except(turn_chunk).scalar_subquery()),
+        )
+    )
+
+
+STORED = Trusted(
+    select(
+        turn.c.status,
+        turn.c.lease,
+        _unexpired.label("lease_valid"),
+        turn.c.done_before,
+        *message.c["id", "position", "text", "log", "sources"],
+        _chunks_after(func.length(message.c.text)).label("chunks"),
+    ).where(_this, _with_reply),
+    StoredReply,
+)
+SET_STATUS = Trusted(
+    update(turn)
+    .where(_this)
+    .values(
+        **params("status", "lease", "failure_code", "failure_message"),
+        lease_until=case((param("lease").is_not(None), _new_expiry)),
+    )
+    .add_cte(delete(turn_chunk).where(turn_chunk.c.turn_id == param("id")).cte("folded"))
+)
+ABANDONED = Trusted(select(turn.c.id).where(_running, turn.c.lease_until < func.clock_timestamp()))
+
+
+def _held(batch: FromClause) -> ColumnElement[bool]:
+    return and_(turn.c.id == batch.c.id, turn.c.lease == batch.c.lease, _running, _unexpired)
+
+
+def _append_chunks() -> Select[Any]:
+    batch = batch_of(id=Text, lease=Text, stop=Integer, text=Text)
+    # A turn that is being ended or saved is skipped, so that it holds up no other.
+    held = (
+        select(turn.c.id, batch.c.stop, turn.c.team_id, batch.c.text, batch.c.lease)
+        .where(_held(batch))
+        .with_for_update(of=turn, read=True, key_share=True, skip_locked=True)
+        .cte("held")
+    )
+    added = insert(turn_chunk).from_select(["turn_id", "stop", "team_id", "text"], select(*held.c[:4]))
+    return select(held.c.lease, func.pg_notify(CHANNEL, held.c.id)).add_cte(
+        added.on_conflict_do_nothing().cte("added")
+    )
+
+
+APPEND_CHUNKS = Trusted(_append_chunks())
+
+_leases = batch_of(id=Text, lease=Text)
+_renewable = (
+    select(turn.c.id).where(_held(_leases)).with_for_update(of=turn, key_share=True, skip_locked=True)
+)
+RENEW = Trusted(update(turn).where(turn.c.id.in_(_renewable.correlate(None))).values(lease_until=_new_expiry))
+
+
+def _objections() -> Select[Any]:
+    batch = batch_of(id=Text, lease=Text, user_id=Text, token_id=Text)
+    asker = batch.c.user_id, batch.c.token_id
+    closed_chart = conversation.c.studio_chart_id.is_not(None) & chart.c.id.is_(None)
+    objection = case(
+        (member.c.user_id.is_(None), ErrorCode.FORBIDDEN.value),
+        (~team.c.ai_enabled, ErrorCode.AI_UNAVAILABLE.value),
+        (closed_chart, ErrorCode.CHART_UNAVAILABLE.value),
+        (chart.c.id.is_not(None) & ~edits_seen_chart(*asker), ErrorCode.FORBIDDEN.value),
+        (redacted(*asker), ErrorCode.FORBIDDEN.value),
+    )
+    return select(turn.c.lease, objection.label("objection")).select_from(
+        batch.join(turn, _held(batch))
+        .join(conversation, _with_conversation)
+        .join(message, _with_reply)
+        .join(team, team.c.id == turn.c.team_id)
+        .outerjoin(member, owned(*asker))
+        .outerjoin(chart, linked_chart(*asker))
+    )
+
+
+OBJECTIONS = Trusted(_objections())
+"""Each lease that still holds, with the code of what now forbids its turn to go on, if anything does."""
+
+
+def _progress() -> Select[Any]:
+    batch = batch_of(id=Text, user_id=Text, token_id=Text, offset=Integer, entry_count=Integer)
+    tail = func.substr(message.c.text, batch.c.offset + 1)
+    checked = (
+        select(
+            batch.c.place,
+            func.row(*turn.c[Turn._fields]).label("turn"),
+            redacted(batch.c.user_id, batch.c.token_id).label("redacted"),
+            tail.label("text"),
+            message.c.log[batch.c.entry_count + 1 : func.cardinality(message.c.log)].label("log"),
+            _chunks_after(batch.c.offset + func.length(tail)).label("chunks"),
+        )
+        .where(
+            turn.c.id == batch.c.id, _with_conversation, _with_reply, owned(batch.c.user_id, batch.c.token_id)
+        )
+        .offset(0)
+        .subquery("checked")
+    )
+    shown = [
+        case((checked.c.redacted, null()), else_=checked.c[name]).label(name) for name in Progress._fields[3:]
+    ]
+    return select(*checked.c[Progress._fields[:3]], *shown)
+
+
+PROGRESS = Trusted(_progress(), Progress)
+"""Guarded row by row: each place in the batch names its own viewer."""

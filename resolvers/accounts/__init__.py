@@ -1,0 +1,1 @@
+"""Resolvers for users, teams and signing in."""

@@ -1,0 +1,43 @@
+"""Checks a new password's length, and limits the attempts at guessing one."""
+
+from chartside.core.errors import Failure, RequestRefused, invalid
+from chartside.core.password_hashing import make_hash, matches_hash
+from chartside.core.text import check_text
+from chartside.db.queries import credentials
+from chartside.db.queries.tokens import hash_secret
+from chartside.resolvers.context import Context
+
+MIN_PASSWORD_LENGTH = 10
+MAX_PASSWORD_LENGTH = 1024
+
+
+def wrong_password(field: str) -> Failure:
+    return invalid(field, "The email or the password is wrong.")
+
+
+async def hash_password(password: str, field: str) -> str:
+    if len(check_text(password, field, MAX_PASSWORD_LENGTH)) < MIN_PASSWORD_LENGTH:
+        raise invalid(field, f"{field} must have {MIN_PASSWORD_LENGTH} characters or more.")
+    return await make_hash(password)
+
+
+async def check_password(
+    context: Context, email: str, stored_hash: str | None, password: str, field: str
+) -> None:
+    """Attempts are counted first, and in the database, so that neither haste nor a second instance gets more."""
+    check_text(password, field, MAX_PASSWORD_LENGTH)
+    address = context.caller.address
+    limits = {hash_secret(f"{email} {address}"): 10, hash_secret(email): 50, hash_secret(address): 200}
+    for key, most in limits.items():
+        if (await credentials.COUNT_ATTEMPT.one(context.db, key=key))[0] > most:
+            seconds = credentials.ATTEMPT_WINDOW.seconds
+            raise RequestRefused(
+                "RATE_LIMITED",
+                f"Too many wrong passwords. Try again in {seconds // 60} minutes.",
+                429,
+                retry_after=seconds,
+            )
+    if not await matches_hash(stored_hash, password):
+        raise wrong_password(field)
+    for key in limits:
+        await credentials.FORGIVE_ATTEMPT.run(context.db, key=key)

@@ -1,0 +1,1 @@
+"""Resolvers for charts and dashboards."""

@@ -1,0 +1,200 @@
+"""Charts, their numbers and their versions."""
+
+import re
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from chartside.charts import store
+from chartside.charts.describe import SpecChange
+from chartside.charts.drawing.vega_lite import vega_lite
+from chartside.charts.revert import Change, ChangeStanding, Design, standing
+from chartside.charts.spec import ChartSpec
+from chartside.charts.store import spec_of
+from chartside.core import errors
+from chartside.core.errors import invalid, not_found
+from chartside.core.ids import Kind, check_id
+from chartside.db.queries import charts
+from chartside.db.queries.charts import Chart
+from chartside.db.queries.dependents import dependents_of
+from chartside.resolvers.context import Context
+from chartside.resolvers.paging import Page, PageRequest, numbered_range
+from chartside.resolvers.results import Deleted, Failure
+from chartside.sources.source import Table
+
+
+class Computed(NamedTuple):
+    data: Table | None
+    failure: Failure | None
+
+
+class ChartVersion(NamedTuple):
+    version: int
+    name: str
+    spec: ChartSpec
+    created_at: datetime
+    author_email: str | None
+    by_assistant: bool
+    turn_id: str | None
+    restored_from: int | None
+    changes: list[SpecChange]
+
+
+async def chart_table(context: Context, chart: Chart) -> Table:
+    dataset = await store.dataset_behind(context.db, context.viewer, chart)
+    return await context.services.data.chart(dataset, spec_of(chart))
+
+
+async def computed(context: Context, chart: Chart) -> Computed:
+    async def compute() -> Computed:
+        try:
+            return Computed(await chart_table(context, chart), None)
+        except errors.Failure as failure:
+            return Computed(None, Failure.of(failure))
+
+    return await context.once(chart, compute)
+
+
+async def data(context: Context, chart: Chart) -> Table | None:
+    return (await computed(context, chart)).data
+
+
+async def data_failure(context: Context, chart: Chart) -> Failure | None:
+    return (await computed(context, chart)).failure
+
+
+async def picture_spec(context: Context, chart: Chart) -> dict[str, Any] | None:
+    table = await data(context, chart)
+    if table is None:
+        return None
+
+    async def build() -> dict[str, Any] | None:
+        return vega_lite(spec_of(chart), table, chart.name)
+
+    return await context.once(table, build)
+
+
+def _spec(fields: Mapping[str, Any], kept: Mapping[str, Any]) -> ChartSpec:
+    """A field that is left out is kept, and null clears it."""
+    return ChartSpec.model_construct(
+        **{name: value for name, value in {**kept, **fields}.items() if value is not None}
+    )
+
+
+async def create(
+    context: Context, dashboard_id: str, dataset_id: str, name: str, spec: Mapping[str, Any]
+) -> Chart:
+    check_id(dashboard_id, Kind.DASHBOARD, "dashboardId")
+    check_id(dataset_id, Kind.DATASET, "datasetId")
+    async with context.db.transaction() as tx:
+        return await store.create(tx, context.viewer, dashboard_id, dataset_id, name, _spec(spec, {}))
+
+
+async def update(
+    context: Context,
+    chart_id: str,
+    expected_version: int,
+    name: str | None,
+    spec: Mapping[str, Any] | None,
+    dashboard_id: str | None,
+) -> Chart:
+    check_id(chart_id, Kind.CHART, "chartId")
+    if dashboard_id is not None:
+        check_id(dashboard_id, Kind.DASHBOARD, "dashboardId")
+    async with context.db.transaction() as tx:
+        chart = await store.lock(tx, context.viewer, chart_id, expected_version)
+        new_spec = None if spec is None else _spec(spec, dict(spec_of(chart)))
+        return await store.update(
+            tx, context.viewer, chart, name=name, spec=new_spec, dashboard_id=dashboard_id
+        )
+
+
+async def restore(context: Context, chart_id: str, version: int, expected_version: int) -> Chart:
+    async with context.db.transaction() as tx:
+        chart = await store.lock(
+            tx, context.viewer, check_id(chart_id, Kind.CHART, "chartId"), expected_version
+        )
+        return await store.restore(tx, context.viewer, chart, version)
+
+
+async def undo(context: Context, chart_id: str, expected_version: int) -> Chart:
+    async with context.db.transaction() as tx:
+        chart = await store.lock(
+            tx, context.viewer, check_id(chart_id, Kind.CHART, "chartId"), expected_version
+        )
+        return await store.undo(tx, context.viewer, chart)
+
+
+async def revert(context: Context, chart_id: str, version: int) -> Chart:
+    async with context.db.transaction() as tx:
+        chart = await store.lock(tx, context.viewer, check_id(chart_id, Kind.CHART, "chartId"))
+        return await store.revert(tx, context.viewer, chart, [version])
+
+
+async def _standings(context: Context, asked: list[tuple[str, int]]) -> list[ChangeStanding | None]:
+    ids, versions = zip(*asked, strict=True)
+    found = {}
+    for row in await charts.CHANGES.all(context.db, context.viewer, ids=ids, versions=versions):
+        change = Change(
+            Design(row.name_before, ChartSpec.model_validate(row.spec_before)),
+            Design(row.name_after, ChartSpec.model_validate(row.spec_after)),
+        )
+        found[row.place] = standing(Design(row.name, ChartSpec.model_validate(row.spec)), [change])
+    return [found.get(place) for place in range(1, len(asked) + 1)]
+
+
+async def change_standing(context: Context, chart_id: str, version: int) -> ChangeStanding | None:
+    return await context.batched(_standings, (chart_id, version))
+
+
+async def delete(context: Context, chart_id: str) -> Deleted:
+    async with context.db.transaction() as tx:
+        chart = await store.lock(tx, context.viewer, check_id(chart_id, Kind.CHART, "id"))
+        dependents = await dependents_of(tx, context.viewer, chart.team_id, chart_id)
+        await store.delete(tx, chart)
+    return Deleted(chart_id, dependents)
+
+
+async def oldest_version(context: Context, chart: Chart) -> int:
+    if found := await context.one(charts.OPEN_VERSIONS, chart.id):
+        return min(found.oldest, chart.version)
+    raise not_found("chart")
+
+
+async def version_page(context: Context, chart: Chart, request: PageRequest) -> Page[ChartVersion]:
+    """Newest first."""
+
+    def place(cursor: str, field: str) -> int:
+        if not re.fullmatch(r"v[0-9]{1,9}", cursor):
+            raise invalid(field, f"{field} is not a cursor of a chart's versions.")
+        return max(0, chart.version + 1 - int(cursor[1:]))
+
+    count = chart.version + 1 - await oldest_version(context, chart)
+    places = numbered_range(request, count, place, from_end=False)
+    newest, oldest = chart.version + 1 - places.start, chart.version + 2 - places.stop
+    # One more than is shown, to say what the oldest one changed.
+    rows = await charts.VERSIONS.all(
+        context.db, context.viewer, chart_id=chart.id, oldest=oldest - 1, newest=newest
+    )
+    by_number = {row.version: row for row in rows}
+    shown = [
+        ChartVersion(
+            row.version,
+            row.name,
+            spec_of(row),
+            row.created_at,
+            row.author_email,
+            row.turn_id is not None,
+            row.turn_id,
+            row.restored_from,
+            store.differences(by_number[row.version - 1], row) if row.version - 1 in by_number else [],
+        )
+        for row in rows
+        if row.version >= oldest
+    ]
+    return Page(shown, lambda each: f"v{each.version}", places.start > 1, places.stop <= count)
+
+
+async def compare(context: Context, chart: Chart, first: int, second: int) -> list[SpecChange]:
+    before = await store.version(context.db, context.viewer, chart, first)
+    return store.differences(before, await store.version(context.db, context.viewer, chart, second))

@@ -1,0 +1,1 @@
+"""Resolvers for conversations, messages and turns."""

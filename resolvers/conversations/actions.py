@@ -1,0 +1,90 @@
+"""Showing and deciding what the assistant proposed."""
+
+from chartside.charts import store
+from chartside.charts.describe import SpecChange
+from chartside.charts.revert import ChangeStanding
+from chartside.charts.snapshots import ChartPreview
+from chartside.core.errors import ErrorCode, Failure, forbidden
+from chartside.core.ids import Kind, check_id
+from chartside.db.database import Connection, Queryable
+from chartside.db.queries import charts, requests
+from chartside.db.queries.requests import ActionKind, ActionStatus, PendingAction
+from chartside.db.statements import Viewer
+from chartside.resolvers.charts.charts import change_standing
+from chartside.resolvers.context import Context
+
+from .ownership import lock_conversation, missing, require_writable
+
+
+def preview_of(action: PendingAction) -> ChartPreview | None:
+    return ChartPreview(action.proposal["preview"]) if action.proposal else None
+
+
+def changes_of(action: PendingAction) -> list[SpecChange]:
+    return [SpecChange(**each) for each in (action.proposal or {}).get("changes", ())]
+
+
+async def standing_of(context: Context, action: PendingAction) -> ChangeStanding | None:
+    applied = (action.kind, action.status) == (ActionKind.UPDATE_CHART, ActionStatus.APPLIED)
+    if applied and action.chart_id and action.chart_version:
+        return await change_standing(context, action.chart_id, action.chart_version + 1)
+    return None
+
+
+async def _own_action(db: Queryable, viewer: Viewer, action_id: str) -> PendingAction:
+    if action := await requests.ACTIONS_BY_ID.first(db, viewer, ids=[action_id]):
+        return action
+    raise await missing(db, viewer, "action")
+
+
+async def decide_action(context: Context, action_id: str, approve: bool) -> PendingAction:
+    viewer = context.viewer
+    async with context.db.transaction() as tx:
+        action = await _own_action(tx, viewer, check_id(action_id, Kind.ACTION, "actionId"))
+        conversation, _ = await lock_conversation(tx, viewer, action.conversation_id)
+        action = await _own_action(tx, viewer, action_id)
+        # An approval of what is superseded goes on, to be told the chart's present version.
+        goes_on = approve and action.status == ActionStatus.SUPERSEDED and not action.decided
+        if action.status != ActionStatus.PENDING and not goes_on:
+            raise Failure(ErrorCode.ALREADY_DECIDED, f"This action is already {action.status.lower()}.")
+        status, chart_id, failure = ActionStatus.REJECTED, None, None
+        if approve:
+            require_writable(conversation)
+            try:
+                status, chart_id = ActionStatus.APPLIED, await _apply(tx, viewer, action)
+            except Failure as error:
+                if error.code is ErrorCode.FORBIDDEN:
+                    raise  # stays pending: rights can come back
+                stale = error.code is ErrorCode.VERSION_CONFLICT
+                status, failure = ActionStatus.SUPERSEDED if stale else ActionStatus.FAILED, error
+        await requests.DECIDE_ACTION.run(
+            tx, id=action_id, status=status, chart_id=chart_id, failure_message=failure and failure.message
+        )
+        action = await _own_action(tx, viewer, action_id)
+    if failure:
+        raise failure
+    return action
+
+
+async def _apply(tx: Connection, viewer: Viewer, action: PendingAction) -> str:
+    """Returns the chart's id. Every refusal comes before the first write."""
+    if action.proposal is None:
+        raise forbidden("This action drew on a dashboard that you can no longer open.")
+    preview = ChartPreview(action.proposal["preview"])
+    if action.chart_id is None:
+        dashboard_id = action.proposal["dashboard_id"]
+        return (
+            await store.create(
+                tx, viewer, dashboard_id, preview.dataset_id, preview.name, preview.spec, action.turn_id
+            )
+        ).id
+    if not await charts.LOCK.all(tx, viewer, id=action.chart_id):
+        raise Failure(ErrorCode.VERSION_CONFLICT, "The chart was deleted or moved after this was proposed.")
+    chart = await store.lock(tx, viewer, action.chart_id, action.chart_version)
+    if action.kind == ActionKind.DELETE_CHART:
+        await store.delete(tx, chart)
+    elif action.proposal["undo"]:  # so that the next undo goes further back
+        await store.undo(tx, viewer, chart, action.turn_id)
+    else:
+        await store.update(tx, viewer, chart, name=preview.name, spec=preview.spec, turn_id=action.turn_id)
+    return chart.id

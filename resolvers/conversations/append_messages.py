@@ -1,0 +1,43 @@
+"""`appendMessages`."""
+
+from collections.abc import Sequence
+
+from chartside.core.errors import invalid
+from chartside.core.ids import Kind, check_id, new_id
+from chartside.core.text import check_text
+from chartside.db.queries.conversations import Conversation
+from chartside.db.queries.idempotency import earlier_ids
+from chartside.db.queries.messages import MessageRole
+from chartside.resolvers.context import Context
+
+from .ownership import lock_conversation, own_conversation, require_writable
+from .transcript_writes import NewMessage, append, link_and_context_sources, make_room
+
+MAX_MESSAGES = 20
+
+
+async def append_messages(
+    context: Context,
+    conversation_id: str,
+    messages: Sequence[tuple[MessageRole, str]],
+    idempotency_key: str | None,
+) -> Conversation:
+    check_id(conversation_id, Kind.CONVERSATION, "conversationId")
+    if not 1 <= len(messages) <= MAX_MESSAGES:
+        raise invalid("messages", f"messages must hold 1 to {MAX_MESSAGES}, not {len(messages)}.")
+    new = [
+        NewMessage(new_id(Kind.MESSAGE), role, check_text(text, f"messages.{place}.text"))
+        for place, (role, text) in enumerate(messages)
+    ]
+    viewer = context.viewer
+    async with context.db.transaction() as tx:
+        if not await earlier_ids(
+            tx, viewer, idempotency_key, ("append", conversation_id, *messages), [conversation_id]
+        ):
+            locked = await lock_conversation(tx, viewer, conversation_id)
+            require_writable(locked.conversation)
+            await make_room(tx, locked.standing)
+            # Nothing tells what an appended answer drew on, so it takes all that it could have.
+            sources = {*locked.standing.sources, *await link_and_context_sources(tx, viewer, locked)}
+            await append(tx, conversation_id, new, sources)
+        return await own_conversation(tx, viewer, conversation_id)

@@ -1,0 +1,38 @@
+"""`conversationChanged`."""
+
+from collections.abc import AsyncGenerator
+from typing import NamedTuple
+
+from chartside.core.errors import not_found
+from chartside.core.ids import Kind, check_id
+from chartside.db.notifications import ACCESS
+from chartside.resolvers.context import Context
+
+from .ownership import explain_absence
+
+
+class ConversationChange(NamedTuple):
+    conversation_id: str
+    team_id: str
+    deleted: bool
+
+
+async def conversation_changes(
+    context: Context, team_id: str | None
+) -> AsyncGenerator[ConversationChange, None]:
+    if team_id is not None:
+        check_id(team_id, Kind.TEAM, "teamId")
+    services, user_id, snapshot = context.services, context.viewer.id, None
+    with services.limits.subscription(user_id), services.notifications.watch(user_id, ACCESS) as woken:
+        while True:
+            woken.clear()
+            changes = await services.changes.ask(
+                user_id=user_id, token_id=context.viewer.token_id, team_id=team_id, snapshot=snapshot
+            )
+            if changes is None:
+                await explain_absence(context.db, context.viewer, team_id)
+                raise not_found("team")
+            snapshot = changes.snapshot
+            for change in changes.changed:
+                yield ConversationChange(*change)
+            await woken.wait()

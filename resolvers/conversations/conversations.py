@@ -1,0 +1,147 @@
+"""Reading, creating, renaming, linking and deleting one conversation."""
+
+from collections.abc import Sequence
+
+from chartside.assistant.references import Reference, visible_references
+from chartside.charts.store import require_editable
+from chartside.core.errors import ErrorCode, Failure, not_found
+from chartside.core.ids import Kind, check_id, new_id
+from chartside.core.text import check_name
+from chartside.db.database import Connection
+from chartside.db.queries import charts, conversations, history, people, replaced_versions
+from chartside.db.queries.charts import Chart
+from chartside.db.queries.conversations import (
+    AvailableChartDestination,
+    Conversation,
+    ConversationOrder,
+    Listing,
+    TitleSource,
+)
+from chartside.db.queries.dependents import dependents_of
+from chartside.db.queries.idempotency import earlier_ids
+from chartside.db.statements import Viewer
+from chartside.resolvers.context import Context
+from chartside.resolvers.results import Deleted
+
+from .ownership import ai_withdrawn, explain_absence, lock_conversation, own_conversation
+from .titles import DEFAULT_TITLE
+
+_ANY_GENERAL = Listing(ConversationOrder.OLDEST_CREATED, descending=False, by_kind=True)
+
+
+async def conversation(context: Context, conversation_id: str) -> Conversation | None:
+    check_id(conversation_id, Kind.CONVERSATION, "id")
+    found = await conversations.ONE.first(context.db, context.viewer, id=conversation_id)
+    if found is None:
+        await explain_absence(context.db, context.viewer)
+    return found
+
+
+async def saved_contexts(context: Context, conversation_ids: list[str]) -> list[list[Reference]]:
+    standings = await conversations.STANDINGS.all(context.db, context.viewer, ids=conversation_ids)
+    saved = {standing.id: standing.context for standing in standings}
+    wanted = list({each for ids in saved.values() for each in ids})
+    visible = {each.id: each for each in await visible_references(context.db, context.viewer, wanted)}
+    return [[visible[each] for each in saved.get(key, ()) if each in visible] for key in conversation_ids]
+
+
+def _only_chart(references: Sequence[Reference]) -> Chart | None:
+    seen = [each for each in references if isinstance(each, Chart)]
+    return seen[0] if len(seen) == 1 else None
+
+
+async def assignable_chart(context: Context, row: Conversation) -> AvailableChartDestination | None:
+    chart = None if row.studio_chart_id else _only_chart(await context.batched(saved_contexts, row.id))
+    if chart and chart.viewer_can_edit:
+        return AvailableChartDestination(chart.id, chart.dashboard_id, chart.name)
+    return None
+
+
+async def destination_chart(context: Context, destination: AvailableChartDestination) -> Chart:
+    if chart := await context.one(charts.BY_ID, destination.chart_id):
+        return chart
+    raise Failure(ErrorCode.CHART_UNAVAILABLE, conversations.CHART_UNAVAILABLE)
+
+
+async def assign_to_chart(context: Context, conversation_id: str, chart_id: str) -> Conversation:
+    check_id(chart_id, Kind.CHART, "chartId")
+    async with context.db.transaction() as tx:
+        row, standing = await lock_conversation(tx, context.viewer, conversation_id)
+        if row.studio_chart_id:
+            raise Failure(ErrorCode.CHART_CONFLICT, "This conversation is already linked to a chart.")
+        chart = _only_chart(await visible_references(tx, context.viewer, standing.context))
+        if chart is None:
+            raise Failure(
+                ErrorCode.AMBIGUOUS_CONTEXT,
+                "The conversation's context must hold exactly one chart that you can see.",
+            )
+        if chart.id != chart_id:
+            raise Failure(ErrorCode.CHART_CONFLICT, "The conversation's context holds another chart.")
+        await conversations.LINK.run(tx, id=row.id, studio_chart_id=require_editable(chart).id)
+        return await own_conversation(tx, context.viewer, row.id)
+
+
+async def insert_conversation(
+    tx: Connection,
+    viewer: Viewer,
+    conversation_id: str,
+    team_id: str,
+    title: str | None = None,
+    chart_id: str | None = None,
+) -> None:
+    await conversations.INSERT.run(
+        tx,
+        id=conversation_id,
+        team_id=team_id,
+        user_id=viewer.id,
+        title=title or DEFAULT_TITLE,
+        title_source=TitleSource.USER if title else TitleSource.DEFAULT,
+        studio_chart_id=chart_id,
+    )
+
+
+async def create(
+    context: Context, team_id: str, title: str | None, only_if_none: bool, idempotency_key: str | None
+) -> Conversation:
+    check_id(team_id, Kind.TEAM, "teamId")
+    title = title if title is None else check_name(title, "title")
+    viewer, conversation_id = context.viewer, new_id(Kind.CONVERSATION)
+    async with context.db.transaction() as tx:
+        if only_if_none:
+            await conversations.LOCK_MEMBER.all(tx, viewer, team_id=team_id)
+            if found := await conversations.page(_ANY_GENERAL).first(
+                tx, viewer, team_id=team_id, general=True, limit=1
+            ):
+                return found
+        if earlier := await earlier_ids(
+            tx, viewer, idempotency_key, ("create", team_id, title), [conversation_id]
+        ):
+            return await own_conversation(tx, viewer, earlier[0])
+        team = await people.TEAMS_BY_ID.first(tx, viewer, ids=[team_id])
+        if team is None:
+            raise not_found("team")
+        if not team.viewer_ai_allowed:
+            raise ai_withdrawn()
+        await insert_conversation(tx, viewer, conversation_id, team_id, title)
+        return await own_conversation(tx, viewer, conversation_id)
+
+
+async def rename(context: Context, conversation_id: str, title: str) -> Conversation:
+    title = check_name(title, "title")
+    async with context.db.transaction() as tx:
+        row, _ = await lock_conversation(tx, context.viewer, conversation_id)
+        await replaced_versions.RENAME_ALIKE.run(tx, id=row.id, title=title)
+        await conversations.RENAME.run(tx, id=row.id, title=title)
+        return row._replace(title=title, title_source=TitleSource.USER)
+
+
+async def delete(context: Context, conversation_id: str) -> Deleted:
+    """Its turn goes with it, and whoever runs that loses the lease."""
+    async with context.db.transaction() as tx:
+        row, _ = await lock_conversation(tx, context.viewer, conversation_id, "id")
+        await replaced_versions.LOCK.run(tx, id=conversation_id)
+        dependents = await dependents_of(tx, context.viewer, row.team_id, conversation_id)
+        await replaced_versions.RELEASE_KEPT.run(tx, id=conversation_id)
+        await history.DELETE_REPLACED.run(tx, id=conversation_id)
+        await conversations.DELETE.run(tx, id=conversation_id)
+    return Deleted(conversation_id, dependents)

@@ -1,0 +1,127 @@
+"""Reading a transcript."""
+
+import re
+from collections import defaultdict
+from functools import partial
+from operator import itemgetter
+
+from chartside.assistant.log import with_chunks
+from chartside.core.errors import invalid
+from chartside.db.database import Queryable
+from chartside.db.queries import messages, turns
+from chartside.db.queries.conversations import Conversation
+from chartside.db.queries.messages import MessageRow
+from chartside.db.queries.turns import LIVE
+from chartside.db.statements import Guarded, Viewer
+from chartside.resolvers.context import Context
+from chartside.resolvers.paging import Page, PageRequest, numbered_range
+
+from .event_cursors import Place, cursor_at
+from .parts import Part, TextPart, parts_of
+
+_POSITION = itemgetter(MessageRow._fields.index("position"))
+_CURSOR = re.compile(r"m([0-9]{1,9})\.([0-9a-f]{8})")
+_text_part = partial(tuple.__new__, TextPart)  # a third of the cost of calling the class
+
+
+class Message(MessageRow):
+    __slots__ = ()
+
+    @property
+    def parts(self) -> list[Part]:
+        if self.log:
+            return parts_of(self.text, self.log)
+        return [_text_part(("text0", self.text))] if self.text else []
+
+    @property
+    def event_cursor(self) -> str | None:
+        if self.turn_status not in LIVE or self.turn_id is None:
+            return None
+        return cursor_at(self.turn_id, Place(len(self.text), len(self.log or ())))
+
+
+_RANGE = Guarded(messages.RANGE, Message)
+_RANGES = Guarded(messages.RANGES)
+_BY_ID = Guarded(messages.BY_ID, Message)
+
+
+def message_cursor(conversation_id: str, position: int) -> str:
+    return f"m{position}.{conversation_id[-8:]}"
+
+
+async def _with_newest_text(db: Queryable, viewer: Viewer, rows: list[Message]) -> list[Message]:
+    """A running reply's newest text is not in its row yet."""
+    running = [row for row in rows if row.turn_status == "RUNNING"]
+    if not running:
+        return rows
+    count = len(running)
+    progress = await turns.PROGRESS.all(
+        db,
+        ids=[row.turn_id for row in running],
+        user_ids=[viewer.id] * count,
+        token_ids=[viewer.token_id] * count,
+        offsets=[0] * count,
+        entry_counts=[0] * count,
+    )
+    newest = {
+        running[now.place - 1].id: running[now.place - 1]._replace(
+            turn_status=turns.Turn(*now.turn).status,
+            redacted=now.redacted,
+            text=with_chunks(now.text or "", now.chunks),
+            log=now.log,
+        )
+        for now in progress
+    }
+    return [newest.get(row.id, row) for row in rows]
+
+
+async def by_ids(context: Context, ids: list[str]) -> list[Message | None]:
+    rows = await _BY_ID.all(context.db, context.viewer, ids=ids)
+    found = {row.id: row for row in await _with_newest_text(context.db, context.viewer, rows)}
+    return [found.get(each) for each in ids]
+
+
+async def _read_ranges(context: Context, wanted: list[tuple[str, range]]) -> list[list[Message]]:
+    records = await _RANGES.all(
+        context.db,
+        context.viewer,
+        ids=[conversation_id for conversation_id, _ in wanted],
+        firsts=[positions.start for _, positions in wanted],
+        lasts=[positions.stop - 1 for _, positions in wanted],
+    )
+    rows = await _with_newest_text(context.db, context.viewer, [Message(*record[:-1]) for record in records])
+    pages = defaultdict(list)
+    for record, row in zip(records, rows, strict=True):
+        pages[record["place"] - 1].append(row)
+    return [pages[place] for place in range(len(wanted))]
+
+
+async def message_page(
+    context: Context, conversation: Conversation, request: PageRequest, in_list: bool
+) -> Page[Message]:
+    """`in_list`: the conversation has siblings, whose pages should come in the same statement."""
+
+    def position(cursor: str, field: str) -> int:
+        found = _CURSOR.fullmatch(cursor)
+        if not found or not conversation.id.endswith(found[2]):
+            raise invalid(field, f"{field} is not a cursor of this conversation's messages.")
+        return int(found[1])
+
+    wanted = numbered_range(request, conversation.message_count, position, from_end=True)
+    if in_list:
+        rows = await context.batched(_read_ranges, (conversation.id, wanted))
+    else:
+        rows = await _RANGE.all(
+            context.db,
+            context.viewer,
+            conversation_id=conversation.id,
+            first=wanted.start,
+            last=wanted.stop - 1,
+        )
+        rows = await _with_newest_text(context.db, context.viewer, sorted(rows, key=_POSITION))
+    return Page(
+        rows,
+        lambda row: message_cursor(conversation.id, row.position),
+        has_previous=wanted.start > 1 and conversation.message_count > 0,
+        has_next=wanted.stop <= conversation.message_count,
+    )

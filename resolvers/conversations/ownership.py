@@ -1,0 +1,69 @@
+"""The checks that every resolver of a conversation starts with."""
+
+from typing import NamedTuple
+
+from chartside.core.errors import ErrorCode, Failure, forbidden, not_found, unauthenticated
+from chartside.core.ids import Kind, check_id
+from chartside.db.database import Connection, Queryable
+from chartside.db.queries import conversations
+from chartside.db.queries.conversations import CHART_UNAVAILABLE, Conversation, Standing
+from chartside.db.statements import Viewer
+
+
+class Locked(NamedTuple):
+    conversation: Conversation
+    standing: Standing
+
+
+def ai_withdrawn() -> Failure:
+    return Failure(ErrorCode.AI_UNAVAILABLE, "Your permission to use AI in this team was withdrawn.")
+
+
+async def explain_absence(db: Queryable, viewer: Viewer, team_id: str | None = None) -> None:
+    """After a read that found nothing: raises if the cause lies with the viewer, whatever they asked for."""
+    (why,) = await conversations.WHY_ABSENT.all(db, viewer)
+    if not why["signed_in"]:
+        raise unauthenticated()
+    if team_id in why["teams_without_ai"] if team_id else why["teams_without_ai"]:
+        raise ai_withdrawn()
+
+
+async def missing(db: Queryable, viewer: Viewer, noun: str) -> Failure:
+    await explain_absence(db, viewer)
+    return not_found(noun)
+
+
+async def own_conversation(db: Queryable, viewer: Viewer, conversation_id: str) -> Conversation:
+    if conversation := await conversations.ONE.first(db, viewer, id=conversation_id):
+        return conversation
+    raise await missing(db, viewer, "conversation")
+
+
+async def lock_conversation(
+    tx: Connection, viewer: Viewer, conversation_id: str, field: str = "conversationId"
+) -> Locked:
+    """Locks first and reads afterwards, so that what is read cannot be from before the wait."""
+    await conversations.LOCK.all(tx, viewer, id=check_id(conversation_id, Kind.CONVERSATION, field))
+    conversation = await own_conversation(tx, viewer, conversation_id)
+    if standing := await conversations.STANDINGS.first(tx, viewer, ids=[conversation_id]):
+        return Locked(conversation, standing)
+    raise await missing(tx, viewer, "conversation")
+
+
+def require_same_chart(conversation: Conversation, active_chart_id: str | None) -> None:
+    if active_chart_id is None:
+        return
+    if check_id(active_chart_id, Kind.CHART, "activeChartId") != conversation.studio_chart_id:
+        which = "another chart" if conversation.studio_chart_id else "no chart"
+        raise Failure(ErrorCode.CHART_CONFLICT, f"This conversation is linked to {which}.")
+
+
+def require_available_chart(conversation: Conversation) -> None:
+    if conversation.studio_chart_id and conversation.chart_dashboard_id is None:
+        raise Failure(ErrorCode.CHART_UNAVAILABLE, CHART_UNAVAILABLE)
+
+
+def require_writable(conversation: Conversation) -> None:
+    require_available_chart(conversation)
+    if conversation.read_only:
+        raise forbidden("You may see this conversation's chart, but no longer change it.")

@@ -1,0 +1,182 @@
+"""`sendMessage` and `resumeConversation`."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from chartside.assistant.references import (
+    STATEMENTS,
+    Reference,
+    dashboard_of,
+    home_dashboards,
+    visible_references,
+)
+from chartside.charts.store import require_editable, visible_chart
+from chartside.core.errors import ErrorCode, Failure, invalid, not_found
+from chartside.core.ids import Kind, check_id, kind_of, new_id
+from chartside.core.text import check_text
+from chartside.db.database import Connection
+from chartside.db.queries import conversations, turns
+from chartside.db.queries.conversations import Conversation
+from chartside.db.queries.idempotency import earlier_ids
+from chartside.db.queries.messages import MessageRole
+from chartside.db.queries.turns import Turn
+from chartside.db.statements import Viewer
+from chartside.resolvers.context import Context
+
+from . import messages
+from .conversations import insert_conversation
+from .messages import Message
+from .ownership import (
+    lock_conversation,
+    own_conversation,
+    require_available_chart,
+    require_same_chart,
+    require_writable,
+)
+from .transcript_writes import (
+    NewMessage,
+    admit_turn,
+    begin_turn,
+    link_and_context_sources,
+    make_room,
+    require_ai,
+)
+
+MAX_REFERENCES = 10
+
+
+class Send(NamedTuple):
+    text: str
+    conversation_id: str | None = None
+    team_id: str | None = None
+    active_chart_id: str | None = None
+    context: Sequence[str] | None = None
+
+
+class MessageSent(NamedTuple):
+    conversation: Conversation
+    user_message: Message
+    turn: Turn
+
+
+class ConversationResumed(NamedTuple):
+    conversation: Conversation
+    active_chart_id: str | None
+    turn: Turn | None
+
+
+async def send_message(context: Context, send: Send, idempotency_key: str | None) -> MessageSent:
+    _check_input(send)
+    viewer = context.viewer
+    await admit_turn(context)
+    conversation_id = send.conversation_id or new_id(Kind.CONVERSATION)
+    request, turn_id = NewMessage(new_id(Kind.MESSAGE), MessageRole.USER, send.text), new_id(Kind.TURN)
+    async with context.db.transaction() as tx:
+        earlier = await earlier_ids(
+            tx, viewer, idempotency_key, ("send", *send), [conversation_id, request.id, turn_id]
+        )
+        if not earlier:
+            prepare = _continue_saved if send.conversation_id else _start_new
+            team_id, sources = await prepare(tx, context, send, conversation_id)
+            references = await _checked_references(tx, viewer, team_id, send.context or ())
+            started = await begin_turn(
+                tx,
+                viewer,
+                conversation_id,
+                team_id,
+                turn_id,
+                request,
+                sources | set(map(dashboard_of, references)),
+                context_ids=None if send.context is None else [each.id for each in references],
+            )
+            conversation = await own_conversation(tx, viewer, conversation_id)
+    if earlier:
+        return await first_result(context, *earlier)
+    context.services.runner.start(started.lease)
+    return MessageSent(conversation, started.messages[0], started.turn)
+
+
+async def resume_conversation(
+    context: Context,
+    conversation_id: str,
+    active_chart_id: str | None,
+    text: str | None,
+    idempotency_key: str | None,
+) -> ConversationResumed:
+    check_id(conversation_id, Kind.CONVERSATION, "conversationId")
+    if text is not None:
+        sent = await send_message(
+            context, Send(text, conversation_id, None, active_chart_id), idempotency_key
+        )
+        return ConversationResumed(sent.conversation, sent.conversation.studio_chart_id, sent.turn)
+    conversation = await own_conversation(context.db, context.viewer, conversation_id)
+    require_same_chart(conversation, active_chart_id)
+    require_available_chart(conversation)
+    standing = await context.one(conversations.STANDINGS, conversation_id)
+    turn = await context.one(turns.BY_ID, standing and standing.live_turn_id)
+    return ConversationResumed(conversation, conversation.studio_chart_id, turn)
+
+
+def _check_input(send: Send) -> None:
+    check_text(send.text, "text")
+    for value, kind, field in (
+        (send.conversation_id, Kind.CONVERSATION, "conversationId"),
+        (send.team_id, Kind.TEAM, "teamId"),
+        (send.active_chart_id, Kind.CHART, "activeChartId"),
+    ):
+        if value is not None:
+            check_id(value, kind, field)
+    if len(send.context or ()) > MAX_REFERENCES:
+        raise invalid("context", f"context holds {MAX_REFERENCES} references at most.")
+    if any(kind_of(each, "context") not in STATEMENTS for each in send.context or ()):
+        raise invalid("context", "context takes the ids of charts, dashboards, datasets and connections.")
+
+
+async def _start_new(
+    tx: Connection, context: Context, send: Send, conversation_id: str
+) -> tuple[str, set[str]]:
+    team_id, sources = send.team_id, set()
+    if send.active_chart_id:
+        chart = await visible_chart(tx, context.viewer, send.active_chart_id)
+        if team_id not in (None, chart.team_id):
+            raise not_found("chart")
+        team_id, sources = chart.team_id, home_dashboards(require_editable(chart))
+    if team_id is None:
+        raise invalid("teamId", "A new conversation needs teamId; a saved one needs conversationId.")
+    await require_ai(tx, context, team_id, send.text)
+    await insert_conversation(tx, context.viewer, conversation_id, team_id, chart_id=send.active_chart_id)
+    return team_id, sources
+
+
+async def _continue_saved(
+    tx: Connection, context: Context, send: Send, conversation_id: str
+) -> tuple[str, set[str]]:
+    conversation, standing = locked = await lock_conversation(tx, context.viewer, conversation_id)
+    if send.team_id not in (None, conversation.team_id):
+        raise not_found("conversation")
+    require_same_chart(conversation, send.active_chart_id)
+    require_writable(conversation)
+    await make_room(tx, standing)
+    await require_ai(tx, context, conversation.team_id, send.text)
+    if send.context is not None:
+        locked = locked._replace(standing=standing._replace(context=[]))
+    return conversation.team_id, await link_and_context_sources(tx, context.viewer, locked)
+
+
+async def _checked_references(
+    tx: Connection, viewer: Viewer, team_id: str, ids: Sequence[str]
+) -> list[Reference]:
+    distinct = list(dict.fromkeys(ids))
+    references = [each for each in await visible_references(tx, viewer, distinct) if each.team_id == team_id]
+    if len(references) < len(distinct):
+        raise Failure(ErrorCode.NOT_FOUND, "A reference in context was not found in this team.")
+    return references
+
+
+async def first_result(context: Context, conversation_id: str, message_id: str, turn_id: str) -> MessageSent:
+    conversation = await own_conversation(context.db, context.viewer, conversation_id)
+    (message,) = await messages.by_ids(context, [message_id])
+    turn = await context.one(turns.BY_ID, turn_id)
+    if message is None or turn is None:
+        raise not_found("message")
+    return MessageSent(conversation, message, turn)

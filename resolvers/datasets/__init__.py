@@ -1,0 +1,1 @@
+"""Resolvers for datasets and connections."""

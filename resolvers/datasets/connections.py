@@ -1,0 +1,126 @@
+"""A team's own PostgreSQL databases, and the datasets that stand for their tables."""
+
+from enum import StrEnum
+from typing import Any
+
+from chartside.charts.data import column_list
+from chartside.charts.store import editable_dashboard, visible_dataset
+from chartside.core.errors import not_found
+from chartside.core.ids import Kind, check_id, new_id
+from chartside.core.text import MAX_NAME_LENGTH, check_name, check_text
+from chartside.db.database import Queryable
+from chartside.db.queries import datasets
+from chartside.db.queries.datasets import Connection, Dataset, DatasetKind
+from chartside.db.queries.dependents import require_unblocked
+from chartside.db.statements import Viewer
+from chartside.resolvers.charts.dashboards import administered_dashboard
+from chartside.resolvers.context import Context
+from chartside.resolvers.results import Deleted
+from chartside.sources.connections.pool import RemoteAddress
+from chartside.sources.source import Source
+
+
+class SslMode(StrEnum):
+    DISABLE = "disable"
+    PREFER = "prefer"
+    REQUIRE = "require"
+    VERIFY_FULL = "verify-full"
+
+
+async def _visible(db: Queryable, viewer: Viewer, connection_id: str, field: str) -> Connection:
+    if found := await datasets.LOCK_CONNECTION.first(
+        db, viewer, id=check_id(connection_id, Kind.CONNECTION, field)
+    ):
+        return found
+    raise not_found("connection")
+
+
+async def _administered(db: Queryable, viewer: Viewer, connection_id: str, field: str) -> Connection:
+    connection = await _visible(db, viewer, connection_id, field)
+    await administered_dashboard(db, viewer, connection.dashboard_id)
+    return connection
+
+
+async def _tried(context: Context, name: str, address: RemoteAddress) -> dict[str, Any]:
+    """The columns to store, once the database has let us in."""
+    name = check_name(name, "name")
+    for field, value in (("host", address.host), ("database", address.database), ("user", address.user)):
+        check_text(value, field, MAX_NAME_LENGTH)
+    if address.password.strip():
+        check_text(address.password, "password", 4096)
+    await context.services.data.remote.relations(address)
+    return {
+        "name": name,
+        "host": address.host,
+        "port": address.port,
+        "database": address.database,
+        "username": address.user,
+        "encrypted_password": context.services.secrets.seal(address.password),
+        "ssl_mode": address.ssl_mode,
+    }
+
+
+async def create(context: Context, dashboard_id: str, name: str, address: RemoteAddress) -> Connection:
+    viewer, connection_id = context.viewer, new_id(Kind.CONNECTION)
+    await administered_dashboard(context.db, viewer, dashboard_id)
+    columns = await _tried(context, name, address)
+    async with context.db.transaction() as tx:
+        dashboard = await administered_dashboard(tx, viewer, dashboard_id)
+        await datasets.INSERT_CONNECTION.run(
+            tx, id=connection_id, team_id=dashboard.team_id, dashboard_id=dashboard_id, **columns
+        )
+        return await _visible(tx, viewer, connection_id, "id")
+
+
+async def update(context: Context, connection_id: str, name: str, address: RemoteAddress) -> Connection:
+    """Takes the password again, so that a saved one can never be sent to another host."""
+    viewer = context.viewer
+    await _administered(context.db, viewer, connection_id, "connectionId")
+    columns = await _tried(context, name, address)
+    async with context.db.transaction() as tx:
+        await _administered(tx, viewer, connection_id, "connectionId")
+        await datasets.SAVE_CONNECTION.run(tx, id=connection_id, **columns)
+        return await _visible(tx, viewer, connection_id, "id")
+
+
+async def delete(context: Context, connection_id: str) -> Deleted:
+    async with context.db.transaction() as tx:
+        connection = await _administered(tx, context.viewer, connection_id, "id")
+        await datasets.LOCK_CONNECTED.run(tx, id=connection_id)
+        dependents = await require_unblocked(tx, context.viewer, connection.team_id, connection_id)
+        await datasets.DELETE_CONNECTION.run(tx, id=connection_id)
+    return Deleted(connection_id, dependents)
+
+
+async def relations(context: Context, connection: Connection) -> list[Source]:
+    data = context.services.data
+    return await data.remote.relations(await data.address(connection.id))
+
+
+async def add_dataset(
+    context: Context, connection_id: str, schema: str, relation: str, name: str | None
+) -> Dataset:
+    viewer, data, dataset_id = context.viewer, context.services.data, new_id(Kind.DATASET)
+    connection = await _visible(context.db, viewer, connection_id, "connectionId")
+    await editable_dashboard(context.db, viewer, connection.dashboard_id)
+    check_text(schema, "schema", MAX_NAME_LENGTH)
+    check_text(relation, "relation", MAX_NAME_LENGTH)
+    name = check_name(relation if name is None else name, "name")
+    source = await data.remote.relation(await data.address(connection_id), schema, relation)
+    async with context.db.transaction() as tx:
+        await editable_dashboard(tx, viewer, connection.dashboard_id)
+        await _visible(tx, viewer, connection_id, "connectionId")
+        await datasets.INSERT.run(
+            tx,
+            id=dataset_id,
+            team_id=connection.team_id,
+            dashboard_id=connection.dashboard_id,
+            name=name,
+            kind=DatasetKind.CONNECTION,
+            connection_id=connection_id,
+            column_list=column_list(source.columns),
+            row_count=None,
+            schema_name=source.schema,
+            relation=source.relation,
+        )
+        return await visible_dataset(tx, viewer, dataset_id)

@@ -1,0 +1,1 @@
+"""Resolvers for searching, forking, exporting and erasing conversations."""

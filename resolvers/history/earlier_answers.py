@@ -1,0 +1,134 @@
+"""What becomes of an answer's changes when the answer is replaced, or its turn is retried."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from chartside.assistant import log
+from chartside.assistant.log import Entry, EntryKind
+from chartside.assistant.references import home_dashboards
+from chartside.assistant.tools.editing import change_chart, change_entry
+from chartside.charts import store
+from chartside.charts.revert import ChangeStanding, standing
+from chartside.core.errors import Failure, invalid
+from chartside.db.database import Connection
+from chartside.db.queries import charts, history
+from chartside.db.queries.charts import Chart
+from chartside.db.queries.conversations import Conversation
+from chartside.db.queries.requests import ActionKind, ActionStatus
+from chartside.db.statements import Viewer
+
+from .copies import detach
+
+TAKE_BACK = "take_back_changes"
+"""The name of the tool part in which a new answer tells what became of the replaced answers' changes."""
+
+
+class MadeVersion(NamedTuple):
+    chart_id: str
+    version: int
+    result: Entry  # of the call that made or proposed it
+
+
+class TakenBack(NamedTuple):
+    entries: list[Entry]  # with which the new answer starts
+    sources: set[str]
+
+
+async def _logs(tx: Connection, stored_logs: Sequence[list[str] | None]) -> list[list[Entry]]:
+    logs = [log.decode(each) for each in stored_logs]
+    await detach(tx, logs)
+    return logs
+
+
+def _after_results(logs: Sequence[list[Entry]], kind: EntryKind) -> Iterator[tuple[Entry, Entry]]:
+    """Each entry of this kind, with the result of its call, which comes directly before it."""
+    for entries in logs:
+        yield from ((result, entry) for result, entry in pairwise(entries) if entry["kind"] == kind)
+
+
+def _versions_made(logs: Sequence[list[Entry]]) -> Iterator[MadeVersion]:
+    for result, entry in _after_results(logs, EntryKind.CHART_CHANGE):
+        if result.get("name") != TAKE_BACK:
+            yield MadeVersion(entry["chart_id"], entry["version"], result)
+    for result, entry in _after_results(logs, EntryKind.ACTION):
+        action = entry["settled"]
+        applied = (action["kind"], action["status"]) == (ActionKind.UPDATE_CHART, ActionStatus.APPLIED)
+        if applied and action["chart_id"] and action["chart_version"]:
+            yield MadeVersion(action["chart_id"], action["chart_version"] + 1, result)
+
+
+async def _is_undone(tx: Connection, viewer: Viewer, chart_id: str, numbers: list[int]) -> bool:
+    try:
+        chart = await store.visible_chart(tx, viewer, chart_id)
+        versions = await store.versions_since(tx, viewer, chart, numbers)
+    except Failure:
+        return False
+    return standing(store.design_of(chart), store.changes_in(versions, numbers)) is ChangeStanding.UNDONE
+
+
+async def not_to_repeat(
+    tx: Connection, viewer: Viewer, conversation_id: str, request_position: int, *, replacing: bool
+) -> list[str]:
+    """The fingerprints of the calls that the answers to one request made, and that a new answer must not."""
+    answers = await history.ANSWERS_TO.all(tx, id=conversation_id, position=request_position)
+    logs = await _logs(tx, [answer["log"] for answer in answers])
+    done = {each for answer in answers for each in answer["done_before"] or ()}
+    done.update(each for entries in logs for each in log.changes_made(entries))
+    if replacing:  # which also ends the proposals that were never approved
+        for result, entry in _after_results(logs, EntryKind.ACTION):
+            if entry["settled"]["status"] != ActionStatus.APPLIED:
+                done.discard(result.get("fingerprint"))
+    by_call = defaultdict(list)
+    for made in _versions_made(logs):
+        by_call[made.result.get("fingerprint"), made.result.get("name"), made.chart_id].append(made.version)
+    for (fingerprint, tool, chart_id), numbers in by_call.items():
+        # A patch that still stands changes nothing the second time. An undo would go further back.
+        if tool == change_chart.name or await _is_undone(tx, viewer, chart_id, numbers):
+            done.discard(fingerprint)
+    return sorted(done)
+
+
+async def _take_back_one(
+    tx: Connection, viewer: Viewer, chart: Chart, numbers: list[int], turn_id: str
+) -> Chart:
+    versions = await store.versions_since(tx, viewer, chart, numbers)
+    if standing(store.design_of(chart), store.changes_in(versions, numbers)) is ChangeStanding.UNDONE:
+        return chart
+    # Nobody has chosen to show this dashboard's viewers what the chart held on another.
+    if any(each.dashboard_id != chart.dashboard_id for each in versions.values()):
+        raise invalid(None, "It has moved to another dashboard since.")
+    if any(each.author_id != viewer.id for each in versions.values() if each.version >= min(numbers)):
+        raise invalid(None, "Someone else has changed it since.")
+    return await store.revert(tx, viewer, chart, numbers, turn_id)
+
+
+async def take_back(
+    tx: Connection, viewer: Viewer, conversation: Conversation, first_position: int, turn_id: str
+) -> TakenBack:
+    """Takes back the chart changes of the messages from this position on, as one new version of each chart."""
+    rows = await history.LOGS_FROM.all(tx, id=conversation.id, position=first_position)
+    by_chart = defaultdict(list)
+    for made in _versions_made(await _logs(tx, [row["log"] for row in rows])):
+        by_chart[made.chart_id].append(made.version)
+    entries: list[Entry] = []
+    sources: set[str] = set()
+    # In the order of their ids, so that two of these cannot deadlock.
+    for chart_id, numbers in sorted(by_chart.items()):
+        await charts.LOCK.all(tx, viewer, id=chart_id)
+        chart = await charts.BY_ID.first(tx, viewer, ids=[chart_id])
+        if chart is None or chart.team_id != conversation.team_id:
+            continue
+        call = {"key": len(entries), "name": TAKE_BACK}
+        subject = f'The earlier changes to the chart "{chart.name}"'
+        try:
+            after = await _take_back_one(tx, viewer, chart, numbers, turn_id)
+        except Failure as failure:
+            entries.append(log.result_of(call, False, f"{subject} were not taken back. {failure.message}"))
+        else:
+            if after == chart:
+                continue
+            entries += [log.result_of(call, True, f"{subject} were taken back."), change_entry(chart, after)]
+        sources |= home_dashboards(chart) if chart.viewer_can_edit else {chart.dashboard_id}
+    return TakenBack([{**entry, "at": 0} for entry in entries], sources)

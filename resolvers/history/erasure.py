@@ -1,0 +1,101 @@
+"""Retention, and erasing a history or a user. All that hangs on a conversation goes with its row."""
+
+import asyncio
+from typing import NamedTuple
+
+import asyncpg
+
+from chartside.core.errors import invalid
+from chartside.core.ids import Kind, check_id
+from chartside.db.database import Connection, Database, Queryable
+from chartside.db.queries import credentials, dependents, history, people
+from chartside.db.queries.people import Team
+from chartside.db.statements import Viewer
+from chartside.resolvers.accounts.teams import administered_team
+from chartside.resolvers.context import Context
+
+MAX_RETENTION_DAYS = 36_500
+
+
+class HistoryDeleted(NamedTuple):
+    deleted_count: int
+
+
+async def _count_older(db: Queryable, viewer: Viewer, team_id: str, days: int) -> int:
+    if not 1 <= days <= MAX_RETENTION_DAYS:
+        raise invalid("days", f"days must be between 1 and {MAX_RETENTION_DAYS:,}.")
+    return int((await history.COUNT_OLDER.all(db, viewer, team_id=team_id, days=days))[0][0])
+
+
+async def retention_preview(context: Context, team: Team, days: int) -> int | None:
+    return (
+        await _count_older(context.db, context.viewer, team.id, days) if team.viewer_can_administer else None
+    )
+
+
+async def set_retention(context: Context, team_id: str, days: int | None, confirmed_count: int) -> Team:
+    async with context.db.transaction() as tx:
+        team = (await administered_team(tx, context.viewer, team_id))._replace(retention_days=days)
+        if (
+            days is not None
+            and (count := await _count_older(tx, context.viewer, team_id, days)) > confirmed_count
+        ):
+            raise invalid(
+                "confirmedCount",
+                f"{count} conversation(s) would be deleted for good. Confirm that number to go on.",
+            )
+        await people.SAVE_TEAM.run(tx, **team._asdict())
+    return team
+
+
+async def delete_history(context: Context, team_id: str | None) -> HistoryDeleted:
+    if team_id is not None:
+        check_id(team_id, Kind.TEAM, "teamId")
+    count = 0
+    for statement in history.ERASE_OWN:
+        while erased := await statement.all(context.db, context.viewer, team_id=team_id):
+            count += len(erased)
+    if team_id is None:
+        await history.FORGET_KEYS.run(context.db, user_id=context.viewer.id)
+    return HistoryDeleted(count)
+
+
+async def erase_user(db: Database, email: str) -> None:
+    """Usage, chart versions and saved invoices stay with their teams, without the name.
+
+    It needs the teams, the account and its conversations, which other writes lock in any order. So it lets go of
+    them all and starts again, sooner than wait long enough for a deadlock.
+    """
+    while True:
+        try:
+            async with db.transaction("set local lock_timeout = '50ms'") as tx:
+                return await _erase_user(tx, email)
+        except asyncpg.LockNotAvailableError:
+            await asyncio.sleep(0.2)
+
+
+async def erasure_preview(db: Queryable, email: str) -> list[str]:
+    """What erasing the user would do, in sentences for the operator. Raises what the erasure would."""
+    account = await credentials.existing_account(db, email)
+    left, emptied, ownerless = [], [], []
+    for team_id, name, role in sorted(map(tuple, await credentials.MEMBERSHIPS.all(db, user_id=account.id))):
+        left.append(name)
+        if len(await people.ALL_MEMBERS.all(db, team_id=team_id)) == 1:
+            emptied.append(name)
+        elif await people.is_last_owner(db, team_id, role):
+            ownerless.append(name)
+    if ownerless:
+        raise people.owner_needed(ownerless)
+    lines = [f"Removed from: {', '.join(left)}."] if left else []
+    if emptied:
+        lines.append(f"Left with their data, but with no member: {', '.join(emptied)}.")
+    return lines + dependents.sentences(await dependents.OF_ACCOUNT.all(db, id=account.id))
+
+
+async def _erase_user(tx: Connection, email: str) -> None:
+    account = await credentials.existing_account(tx, email)
+    for _, name, _ in sorted(map(tuple, await credentials.MEMBERSHIPS.all(tx, user_id=account.id))):
+        await people.ensure_team(tx, name)  # locks it, so that its owners cannot change after the check
+    await erasure_preview(tx, email)
+    await history.FORGET_LINKS.run(tx, email=account.email)
+    await history.DELETE_ACCOUNT.run(tx, user_id=account.id)

@@ -1,0 +1,182 @@
+"""Forking a conversation, editing a message and regenerating an answer."""
+
+from typing import NamedTuple
+
+from chartside.assistant import log
+from chartside.assistant.log import EntryKind
+from chartside.core.errors import invalid
+from chartside.core.ids import Kind, check_id, new_id
+from chartside.core.text import check_text
+from chartside.db.database import Connection, Queryable
+from chartside.db.queries import history, search
+from chartside.db.queries.conversations import Conversation
+from chartside.db.queries.idempotency import earlier_ids
+from chartside.db.queries.messages import MessageRole
+from chartside.db.queries.turns import Turn
+from chartside.db.statements import Viewer
+from chartside.resolvers.context import Context
+from chartside.resolvers.conversations.ownership import (
+    Locked,
+    lock_conversation,
+    missing,
+    own_conversation,
+    require_writable,
+)
+from chartside.resolvers.conversations.send_message import MessageSent, first_result
+from chartside.resolvers.conversations.transcript_writes import (
+    NewMessage,
+    Started,
+    admit_turn,
+    begin_turn,
+    link_and_context_sources,
+    make_room,
+    require_ai,
+    require_idle,
+)
+from chartside.resolvers.conversations.turns import own_turn
+
+from .copies import detach
+from .earlier_answers import not_to_repeat, take_back
+
+
+class Target(NamedTuple):
+    locked: Locked
+    position: int
+    role: str
+
+
+async def _place(db: Queryable, viewer: Viewer, message_id: str) -> tuple[str, int, str]:
+    if found := await history.PLACE_OF_MESSAGE.first(db, viewer, id=message_id):
+        return found["conversation_id"], found["position"], found["role"]
+    raise await missing(db, viewer, "message")
+
+
+async def lock_message(tx: Connection, viewer: Viewer, message_id: str) -> Target:
+    check_id(message_id, Kind.MESSAGE, "messageId")
+    conversation_id, *_ = await _place(tx, viewer, message_id)
+    locked = await lock_conversation(tx, viewer, conversation_id)
+    now_in, position, role = await _place(tx, viewer, message_id)
+    if now_in != conversation_id:
+        raise invalid("messageId", "This message was replaced just now.")
+    return Target(locked, position, role)
+
+
+async def _copy(
+    tx: Connection, conversation: Conversation, fork_id: str, through: int, replaced: bool
+) -> None:
+    """`replaced`: the fork is archived, and will also get the messages after `through`."""
+    await history.COPY_CONVERSATION.run(
+        tx,
+        id=conversation.id,
+        fork_id=fork_id,
+        message_count=conversation.message_count if replaced else through,
+        replaced_from=through + 1 if replaced else None,
+    )
+    copies = await history.COPY_MESSAGES.all(
+        tx, id=conversation.id, fork_id=fork_id, position=through, id_prefix=new_id(Kind.MESSAGE)[:-16]
+    )
+    logs = [log.decode(copy["log"]) for copy in copies]
+    await detach(tx, logs)
+    for entry in (entry for entries in logs for entry in entries if entry["kind"] == EntryKind.SETUP):
+        entry["url"] = entry["url"].replace(conversation.id, fork_id)
+    rewritten = [
+        {"id": copy["id"], "log": log.encode(entries)} for copy, entries in zip(copies, logs, strict=True)
+    ]
+    await history.SET_LOG.many(
+        tx, (new for new, copy in zip(rewritten, copies, strict=True) if new["log"] != copy["log"])
+    )
+
+
+async def fork(context: Context, message_id: str, idempotency_key: str | None) -> Conversation:
+    viewer, fork_id = context.viewer, new_id(Kind.CONVERSATION)
+    context.services.limits.turns.spend(viewer.id)
+    async with context.db.transaction() as tx:
+        if earlier := await earlier_ids(tx, viewer, idempotency_key, ("fork", message_id), [fork_id]):
+            return await own_conversation(tx, viewer, earlier[0])
+        (conversation, standing), position, _ = await lock_message(tx, viewer, message_id)
+        require_writable(conversation)
+        if position == conversation.message_count and standing.live_turn_id:
+            require_idle(standing)
+            raise invalid(
+                "messageId", "This reply waits for an answer. Answer it, or fork from an earlier message."
+            )
+        await _copy(tx, conversation, fork_id, position, replaced=False)
+        return await own_conversation(tx, viewer, fork_id)
+
+
+async def _start_over(
+    tx: Connection,
+    context: Context,
+    locked: Locked,
+    request_position: int,
+    request: NewMessage | None,
+    turn_id: str,
+) -> Started:
+    """Answers the request at this position again, or a new one in its place. The rest goes to an archived fork."""
+    conversation, standing = locked
+    require_writable(conversation)
+    await make_room(tx, standing)
+    await require_ai(tx, context, conversation.team_id, request.text if request else "")
+    await history.LOCK_FULLY.run(tx, id=conversation.id)
+    fork_id, first_replaced = new_id(Kind.CONVERSATION), request_position + (request is None)
+    taken_back = await take_back(tx, context.viewer, conversation, first_replaced, turn_id)
+    done_before = await not_to_repeat(tx, context.viewer, conversation.id, request_position, replacing=True)
+    await _copy(tx, conversation, fork_id, first_replaced - 1, replaced=True)
+    for statement in (*history.MOVE_TAIL, search.FORGET_FROM):
+        await statement.run(tx, id=conversation.id, fork_id=fork_id, position=first_replaced)
+    sources = await link_and_context_sources(tx, context.viewer, locked)
+    return await begin_turn(
+        tx,
+        context.viewer,
+        conversation.id,
+        conversation.team_id,
+        turn_id,
+        request,
+        sources | taken_back.sources,
+        done_before=done_before,
+        entries=taken_back.entries,
+    )
+
+
+async def edit_message(
+    context: Context, message_id: str, text: str, idempotency_key: str | None
+) -> MessageSent:
+    viewer, turn_id = context.viewer, new_id(Kind.TURN)
+    request = NewMessage(new_id(Kind.MESSAGE), MessageRole.USER, check_text(text, "text"))
+    await admit_turn(context)
+    async with context.db.transaction() as tx:
+        if not (
+            earlier := await earlier_ids(
+                tx, viewer, idempotency_key, ("edit", message_id, text), [request.id, turn_id]
+            )
+        ):
+            locked, position, role = await lock_message(tx, viewer, message_id)
+            if role != MessageRole.USER:
+                raise invalid(
+                    "messageId", "Only your own messages can be edited. Regenerate an answer instead."
+                )
+            started = await _start_over(tx, context, locked, position, request, turn_id)
+            conversation = await own_conversation(tx, viewer, locked.conversation.id)
+    if earlier:
+        return await first_result(
+            context, (await own_turn(context.db, viewer, earlier[1])).conversation_id, *earlier
+        )
+    context.services.runner.start(started.lease)
+    return MessageSent(conversation, started.messages[0], started.turn)
+
+
+async def regenerate(context: Context, message_id: str, idempotency_key: str | None) -> Turn:
+    viewer, turn_id = context.viewer, new_id(Kind.TURN)
+    await admit_turn(context)
+    async with context.db.transaction() as tx:
+        if earlier := await earlier_ids(tx, viewer, idempotency_key, ("regenerate", message_id), [turn_id]):
+            return await own_turn(tx, viewer, earlier[0])
+        locked, position, role = await lock_message(tx, viewer, message_id)
+        (request_position,) = await history.REQUEST_BEFORE.one(
+            tx, id=locked.conversation.id, position=position
+        )
+        if role != MessageRole.ASSISTANT or request_position is None:
+            raise invalid("messageId", "Only an answer to one of your messages can be regenerated.")
+        started = await _start_over(tx, context, locked, request_position, None, turn_id)
+    context.services.runner.start(started.lease)
+    return started.turn

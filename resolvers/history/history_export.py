@@ -1,0 +1,208 @@
+"""One conversation as Markdown, and a whole history as JSON. Both stream, and redact as they go."""
+
+import asyncio
+from base64 import b64encode
+from collections.abc import AsyncIterator
+from decimal import Decimal
+from typing import Any
+
+from asyncpg import Record
+from pydantic.alias_generators import to_camel
+
+from chartside.assistant import log
+from chartside.assistant.builtin.markdown import plain
+from chartside.assistant.log import Entry, EntryKind
+from chartside.core.errors import unauthenticated
+from chartside.core.ids import Kind, check_id
+from chartside.core.json_encoding import to_json_bytes
+from chartside.db.queries import conversations, history, history_files, messages, people
+from chartside.db.queries.conversations import Conversation, ConversationOrder
+from chartside.db.queries.history_files import HistoryDeletionPreview
+from chartside.db.queries.turns import LIVE, TurnStatus
+from chartside.db.statements import Guarded
+from chartside.resolvers.charts.exports import Download
+from chartside.resolvers.context import Context
+from chartside.resolvers.conversations.conversation_list import conversation_page
+from chartside.resolvers.conversations.ownership import ai_withdrawn, own_conversation
+from chartside.resolvers.paging import MAX_PAGE_SIZE, PageRequest
+
+from . import json_reader
+from .copies import detach
+from .history_records import FORMAT, VERSION
+from .transcript_markdown import as_markdown
+
+HISTORY_PATH = "/files/history.json"
+_MESSAGES_AT_ONCE = 200
+# A call's other keys are the provider's state, such as the model's reasoning.
+_CALL_KEYS = ("kind", "at", "key", "round", "name", "arguments")
+_TRANSCRIPT = Guarded(messages.RANGE_WITH_SOURCES)
+
+
+def markdown_path(conversation_id: str) -> str:
+    return f"/files/conversations/{conversation_id}.md"
+
+
+async def _transcript(
+    context: Context, conversation: Conversation
+) -> AsyncIterator[tuple[list[Record], list[list[log.Entry]]]]:
+    """Some messages at a time, and their logs."""
+    for first in range(1, conversation.message_count + 1, _MESSAGES_AT_ONCE):
+        last = min(conversation.message_count, first + _MESSAGES_AT_ONCE - 1)
+        rows = await _TRANSCRIPT.all(
+            context.db, context.viewer, conversation_id=conversation.id, first=first, last=last
+        )
+        logs = [log.decode(row["log"]) for row in rows]
+        await detach(context.db, logs)
+        yield rows, logs
+
+
+async def export_markdown(context: Context, conversation_id: str) -> Download:
+    conversation = await own_conversation(
+        context.db, context.viewer, check_id(conversation_id, Kind.CONVERSATION, "id")
+    )
+
+    async def pieces() -> AsyncIterator[bytes]:
+        yield f"# {plain(conversation.title)}\n".encode()
+        async for rows, logs in _transcript(context, conversation):
+            yield await asyncio.to_thread(b"".join, map(str.encode, map(as_markdown, rows, logs)))
+
+    return Download(f"{conversation.title}.md", "text/markdown; charset=utf-8", pieces())
+
+
+def _drop_table_rows(entries: list[Entry]) -> None:
+    for entry in entries:
+        preview = entry.get("settled", {}).get("proposal", entry).get("preview", {})
+        if table := entry.get("table") or preview.get("data"):
+            table.update(rows="[]", truncated=True)
+
+
+def _message_json(row: Record, entries: list[Entry], drafts: list[tuple[str, int]]) -> bytes:
+    """Adds the id and the message's position of each of its invoice drafts to `drafts`."""
+    live = row["turn_status"] in LIVE
+    if live:
+        entries += [
+            {**log.result_of(call, False, "Not finished."), "at": len(row["text"])}
+            for call in log.open_calls(entries)
+        ]
+    for place, entry in enumerate(entries):
+        if entry["kind"] == EntryKind.CALL:
+            entries[place] = {key: entry[key] for key in _CALL_KEYS}
+        elif entry["kind"] == EntryKind.INVOICES:
+            del entry["ids"]
+            ids = log.decode(row["log"])[place]["ids"]  # `detach` has emptied them
+            entry["drafts"] = list(range(len(drafts) + 1, len(drafts) + len(ids) + 1))
+            drafts += [(each, row["position"]) for each in ids]
+    message = {
+        "role": row["role"],
+        "text": row["text"],
+        "createdAt": row["created_at"],
+        "redacted": row["redacted"],
+        "turnStatus": TurnStatus.INTERRUPTED if live else row["turn_status"],
+        "rating": row["rating"],
+        "ratingComment": row["rating_comment"],
+        "sources": [] if row["redacted"] else row["sources"],
+        "log": entries,
+    }
+    if len(written := to_json_bytes(message)) <= json_reader.MAX_BYTES:
+        return written
+    _drop_table_rows(entries)  # or this one answer would keep the whole file from being imported
+    return to_json_bytes(message)
+
+
+def _draft_json(row: Record, place: int, position: int) -> bytes:
+    draft = {"place": place, "message": position} | {
+        to_camel(name): format(value, "f") if isinstance(value, Decimal) else value
+        for name, value in row.items()
+        if name != "identity"
+    }
+    return to_json_bytes(draft | {"content": row["content"] and b64encode(row["content"]).decode()})
+
+
+async def _conversation_json(
+    context: Context, conversation: Conversation, head: dict[str, Any]
+) -> AsyncIterator[bytes]:
+    yield to_json_bytes(head)[:-1] + b',"messages":['
+    drafts: list[tuple[str, int]] = []
+    separator = b""
+    async for rows, logs in _transcript(context, conversation):
+        if rows:
+            yield separator + b",".join(_message_json(*each, drafts) for each in zip(rows, logs, strict=True))
+            separator = b","
+    yield b'],"drafts":['
+    separator = b""
+    for place, (draft_id, position) in enumerate(drafts, 1):
+        if row := await history_files.DRAFT.first(context.db, context.viewer, id=draft_id):
+            yield separator + _draft_json(row, place, position)
+            separator = b","
+    yield b"]}"
+
+
+async def _heads(context: Context, team: people.Team) -> AsyncIterator[tuple[Conversation, dict[str, Any]]]:
+    """Oldest first, so that a fork comes after what it is a fork of."""
+    request = PageRequest(MAX_PAGE_SIZE)
+    while True:
+        page = await conversation_page(
+            context, team.id, request, ConversationOrder.OLDEST_CREATED, archived=None
+        )
+        ids = [row.id for row in page.nodes]
+        lineages = {each.id: each for each in await history.LINEAGES.all(context.db, context.viewer, ids=ids)}
+        standings = {
+            each.id: each for each in await conversations.STANDINGS.all(context.db, context.viewer, ids=ids)
+        }
+        for row in page.nodes:
+            if row.id in lineages and row.id in standings:
+                yield (
+                    row,
+                    {
+                        "id": row.id,
+                        "origin": lineages[row.id].origin,
+                        "authorId": context.viewer.id,
+                        "teamId": team.id,
+                        "team": team.name,
+                        "title": row.title,
+                        "titleSource": row.title_source,
+                        "createdAt": row.created_at,
+                        "updatedAt": row.updated_at,
+                        "pinned": row.pinned,
+                        "archived": row.archived,
+                        "studioChartId": row.studio_chart_id,
+                        "context": standings[row.id].context,
+                        "forkedFromId": lineages[row.id].forked_from_id,
+                        "replacedFrom": lineages[row.id].replaced_from,
+                    },
+                )
+        if not page.has_next_page:
+            return
+        request = request._replace(after=page.end_cursor)
+
+
+async def export_history(context: Context) -> Download:
+    teams = await people.TEAMS.all(context.db, context.viewer)
+    if teams and not any(team.viewer_ai_allowed for team in teams):
+        raise ai_withdrawn()
+
+    async def pieces() -> AsyncIterator[bytes]:
+        yield to_json_bytes({"format": FORMAT, "version": VERSION})[:-1] + b',"conversations":['
+        separator = b"\n"
+        for team in (each for each in teams if each.viewer_ai_allowed):
+            async for conversation, head in _heads(context, team):
+                yield separator
+                separator = b",\n"
+                async for piece in _conversation_json(context, conversation, head):
+                    yield piece
+        # A token revoked on the way leaves the file unfinished, rather than complete and short.
+        if not await people.VIEWER.all(context.db, context.viewer):
+            raise unauthenticated()
+        yield b"\n]}\n"
+
+    return Download("chartside-history.json", "application/json", pieces())
+
+
+async def preview_deletion(context: Context, team_id: str | None) -> HistoryDeletionPreview:
+    """What `deleteHistory` would delete, and how much of that an export made now would not hold."""
+    if team_id is not None:
+        check_id(team_id, Kind.TEAM, "teamId")
+    (preview,) = await history_files.DELETION_PREVIEW.all(
+        context.db, context.viewer, team_id=team_id, most_bytes=json_reader.MAX_BYTES
+    )
+    return preview

@@ -1,0 +1,1 @@
+"""Resolvers for invoices and their drafts."""

@@ -1,0 +1,182 @@
+"""`extractInvoices`: reads files into drafts, and saves the person's message and a summary with them."""
+
+import asyncio
+import hashlib
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from chartside.assistant import log
+from chartside.assistant.builtin.markdown import plain
+from chartside.assistant.invoice_reading import read_invoice
+from chartside.assistant.log import EntryKind
+from chartside.core.errors import Failure, invalid, not_found
+from chartside.core.ids import Kind, check_id, new_id
+from chartside.core.text import check_text
+from chartside.db.database import Connection
+from chartside.db.queries import invoices
+from chartside.db.queries.conversations import Conversation, Standing
+from chartside.db.queries.idempotency import earlier_ids
+from chartside.db.queries.messages import MessageRole
+from chartside.invoices.fields import storable_text
+from chartside.invoices.reading import MAX_FILE_BYTES, Finished
+from chartside.resolvers.context import Context
+from chartside.resolvers.conversations import messages
+from chartside.resolvers.conversations.ownership import lock_conversation, own_conversation, require_writable
+from chartside.resolvers.conversations.parts import InvoiceProblem, InvoicesPart
+from chartside.resolvers.conversations.transcript_writes import (
+    NewMessage,
+    admit_turn,
+    append,
+    make_room,
+    require_ai,
+    require_idle,
+)
+from chartside.resolvers.datasets.datasets import File
+
+from .invoice_fields import columns_of_read
+
+MAX_FILES = 20
+_READ_AT_ONCE = 4
+
+
+class Attached(NamedTuple):
+    name: str
+    content: bytes
+
+
+class InvoicesExtracted(NamedTuple):
+    conversation: Conversation
+    draft_ids: list[str]
+    problems: list[InvoiceProblem]
+
+
+def _load(files: Sequence[File]) -> tuple[list[Attached], list[str]]:
+    attached = []
+    for file in files:
+        file.content.seek(0)
+        attached.append(
+            Attached(storable_text(file.name, 120) or "invoice", file.content.read(MAX_FILE_BYTES + 1))
+        )
+    return attached, [hashlib.sha256(each.content).hexdigest() for each in attached]
+
+
+async def _read_all(context: Context, team_id: str, attached: Sequence[Attached]) -> list[Finished | Failure]:
+    services, places = context.services, asyncio.Semaphore(_READ_AT_ONCE)
+    model = await services.assistant.model()
+
+    async def read(file: Attached) -> Finished | Failure:
+        async with places:
+            try:
+                return await read_invoice(
+                    context.db, services.invoice_reader, model, team_id, context.viewer.id, *file
+                )
+            except Failure as failure:
+                return failure
+
+    return await asyncio.gather(*map(read, attached))
+
+
+def _summary(read: Sequence[Finished], problems: Sequence[InvoiceProblem]) -> str:
+    lines = []
+    for fields in (each.fields for each in read):
+        amount = (
+            "amount not read"
+            if fields.gross_amount is None
+            else f"{fields.gross_amount:f} {fields.currency or ''}"
+        )
+        lines.append(
+            plain(", ".join(filter(None, (fields.supplier or "Unknown supplier", fields.number, amount))))
+        )
+    count = "1 invoice" if len(read) == 1 else f"{len(read)} invoices"
+    text = f"I read {count}. Nothing is saved until you review and save it.\n\n" + "\n".join(
+        f"- {line}" for line in lines
+    )
+    if problems:
+        text += "\n\nNot read:\n\n" + "\n".join(f"- {plain(each.message)}" for each in problems)
+    return text
+
+
+async def _writable(tx: Connection, context: Context, conversation_id: str) -> tuple[Conversation, Standing]:
+    conversation, standing = await lock_conversation(tx, context.viewer, conversation_id)
+    require_writable(conversation)
+    require_idle(standing)
+    await require_ai(tx, context, conversation.team_id, None)
+    return conversation, standing
+
+
+async def extract_invoices(
+    context: Context,
+    conversation_id: str,
+    files: Sequence[File],
+    text: str | None,
+    idempotency_key: str | None,
+) -> InvoicesExtracted:
+    check_id(conversation_id, Kind.CONVERSATION, "conversationId")
+    if not 1 <= len(files) <= MAX_FILES:
+        raise invalid("files", f"files must hold 1 to {MAX_FILES}, not {len(files)}.")
+    words = check_text(text, "text") if text and text.strip() else ""
+    await admit_turn(context)
+    attached, digests = await asyncio.to_thread(_load, files)
+    request_id, summary_id = new_id(Kind.MESSAGE), new_id(Kind.MESSAGE)
+    claim = (context.viewer, idempotency_key, ("extract", conversation_id, words, *digests), [summary_id])
+
+    # Checked before the reading too, since that can cost money. The key is only looked at here.
+    async with context.db.transaction() as tx:
+        await tx.execute("savepoint looking")
+        if not (earlier := await earlier_ids(tx, *claim)):
+            conversation, _ = await _writable(tx, context, conversation_id)
+        await tx.execute("rollback to savepoint looking")
+    if earlier:
+        return await _result(context, conversation_id, earlier[0])
+
+    outcomes = list(zip(attached, await _read_all(context, conversation.team_id, attached), strict=True))
+    read = [(file, each) for file, each in outcomes if isinstance(each, Finished)]
+    failures = [(file, each) for file, each in outcomes if isinstance(each, Failure)]
+    problems = [InvoiceProblem(file.name, each.code, each.message) for file, each in failures]
+    if not read:
+        first = failures[0][1]
+        raise Failure(first.code, " ".join(each.message for each in problems), first.field)
+
+    draft_ids = sorted(new_id(Kind.INVOICE_DRAFT) for _ in read)
+    summary = _summary([each for _, each in read], problems)
+    new = [
+        NewMessage(
+            request_id,
+            MessageRole.USER,
+            f"{words}\n\nAttached: {', '.join(each.name for each in attached)}".strip(),
+        ),
+        NewMessage(summary_id, MessageRole.ASSISTANT, summary),
+    ]
+    entry: log.Entry = {
+        "kind": EntryKind.INVOICES,
+        "at": len(summary),
+        "ids": draft_ids,
+        "problems": list(map(list, problems)),
+    }
+    async with context.db.transaction() as tx:
+        if not (earlier := await earlier_ids(tx, *claim)):
+            await make_room(tx, (await _writable(tx, context, conversation_id))[1])
+            await append(
+                tx, conversation_id, new, set(), entries=[entry], title_words=words or attached[0].name
+            )
+            for draft_id, (file, finished) in zip(draft_ids, read, strict=True):
+                await invoices.INSERT_DRAFT.run(
+                    tx,
+                    id=draft_id,
+                    team_id=conversation.team_id,
+                    message_id=summary_id,
+                    read_method=finished.method,
+                    filename=file.name,
+                    content=file.content,
+                    **columns_of_read(finished.fields),
+                )
+    return await _result(context, conversation_id, earlier[0] if earlier else summary_id)
+
+
+async def _result(context: Context, conversation_id: str, summary_id: str) -> InvoicesExtracted:
+    conversation = await own_conversation(context.db, context.viewer, conversation_id)
+    (summary,) = await messages.by_ids(context, [summary_id])
+    for part in summary.parts if summary else ():
+        if isinstance(part, InvoicesPart):
+            return InvoicesExtracted(conversation, part.draft_ids, part.problems)
+    raise not_found("message")

@@ -1,0 +1,124 @@
+"""Reviewing drafts: correcting, saving and discarding them."""
+
+import asyncio
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from chartside.charts.data import column_list
+from chartside.charts.store import editable_dashboard
+from chartside.core.errors import ErrorCode, Failure, forbidden, invalid, not_found
+from chartside.core.ids import Kind, check_id, new_id
+from chartside.db.database import Connection, Queryable
+from chartside.db.queries import dashboards, invoices
+from chartside.db.queries.dashboards import Dashboard
+from chartside.db.queries.invoices import InvoiceDraft, InvoiceDraftStatus
+from chartside.db.statements import Viewer
+from chartside.resolvers.context import Context
+from chartside.resolvers.conversations.ownership import lock_conversation, missing
+
+from .invoice_fields import corrected, require_bookable
+from .invoices import DATASET_COLUMNS
+
+
+async def drafts(context: Context, ids: Sequence[str]) -> list[InvoiceDraft]:
+    found = await asyncio.gather(*(context.one(invoices.DRAFTS_BY_ID, each) for each in ids))
+    return [draft for draft in found if draft]
+
+
+async def _default_dashboard(db: Queryable, viewer: Viewer, team_id: str) -> Dashboard | None:
+    """The one that the viewer last saved an invoice to, or else the oldest that they may edit."""
+    editable = [
+        each for each in await dashboards.BY_TEAM.all(db, viewer, ids=[team_id]) if each.viewer_can_edit
+    ]
+    last = await invoices.LAST_SAVED_TO.first(db, viewer, team_id=team_id)
+    return next((each for each in editable if last and each.id == last[0]), editable[0] if editable else None)
+
+
+async def _default_dashboards(context: Context, team_ids: list[str]) -> list[Dashboard | None]:
+    found = {each: await _default_dashboard(context.db, context.viewer, each) for each in set(team_ids)}
+    return [found[each] for each in team_ids]
+
+
+async def default_dashboard(context: Context, draft: InvoiceDraft) -> Dashboard | None:
+    return await context.batched(_default_dashboards, draft.team_id)
+
+
+async def _own(db: Queryable, viewer: Viewer, draft_id: str) -> InvoiceDraft:
+    if draft := await invoices.DRAFTS_BY_ID.first(db, viewer, ids=[draft_id]):
+        return draft
+    raise await missing(db, viewer, "draft")
+
+
+async def _lock(
+    tx: Connection, viewer: Viewer, draft_id: str, field: str, *allowed: InvoiceDraftStatus
+) -> InvoiceDraft:
+    """A draft must be open, or have one of the allowed statuses."""
+    draft = await _own(tx, viewer, check_id(draft_id, Kind.INVOICE_DRAFT, field))
+    await lock_conversation(tx, viewer, draft.conversation_id)
+    draft = await _own(tx, viewer, draft_id)
+    if draft.status not in (InvoiceDraftStatus.OPEN, *allowed):
+        raise Failure(ErrorCode.ALREADY_DECIDED, f"This draft is already {draft.status.lower()}.")
+    return draft
+
+
+async def update(context: Context, draft_id: str, changes: Mapping[str, Any]) -> InvoiceDraft:
+    async with context.db.transaction() as tx:
+        await invoices.SAVE_DRAFT.run(
+            tx, **corrected(await _lock(tx, context.viewer, draft_id, "draftId"), changes)
+        )
+        return await _own(tx, context.viewer, draft_id)
+
+
+async def discard(context: Context, draft_id: str) -> InvoiceDraft:
+    async with context.db.transaction() as tx:
+        await _lock(tx, context.viewer, draft_id, "id", InvoiceDraftStatus.DISCARDED)
+        await invoices.CLOSE_DRAFT.run(tx, id=draft_id, status=InvoiceDraftStatus.DISCARDED, invoice_id=None)
+        return await _own(tx, context.viewer, draft_id)
+
+
+async def _destination(tx: Connection, viewer: Viewer, team_id: str, dashboard_id: str | None) -> Dashboard:
+    if dashboard_id is None:
+        default = await _default_dashboard(tx, viewer, team_id)
+        if default is None:
+            raise forbidden("There is no dashboard that you may edit, to save the invoice to.")
+        dashboard_id = default.id
+    dashboard = await editable_dashboard(tx, viewer, check_id(dashboard_id, Kind.DASHBOARD, "dashboardId"))
+    if dashboard.team_id != team_id:
+        raise not_found("dashboard")
+    return dashboard
+
+
+async def save(
+    context: Context,
+    draft_id: str,
+    dashboard_id: str | None,
+    changes: Mapping[str, Any],
+    allow_duplicate: bool,
+) -> InvoiceDraft:
+    viewer, invoice_id = context.viewer, new_id(Kind.INVOICE)
+    async with context.db.transaction() as tx:
+        draft = await _lock(tx, viewer, draft_id, "draftId", InvoiceDraftStatus.SAVED)
+        if draft.status == InvoiceDraftStatus.SAVED:
+            return draft
+        dashboard = await _destination(tx, viewer, draft.team_id, dashboard_id)
+        values = corrected(draft, changes)
+        require_bookable(values)
+        if values["identity"] and not allow_duplicate:
+            await invoices.LOCK_IDENTITY.run(tx, **values)
+            if await invoices.SAME.all(tx, viewer, **values):
+                raise invalid("allowDuplicate", "An invoice with this supplier and number is saved already.")
+        await invoices.SAVE_DRAFT.run(tx, **values)
+        await invoices.INSERT_FROM_DRAFT.run(
+            tx, id=draft_id, invoice_id=invoice_id, dashboard_id=dashboard.id, user_id=viewer.id
+        )
+        await invoices.CLOSE_DRAFT.run(
+            tx, id=draft_id, status=InvoiceDraftStatus.SAVED, invoice_id=invoice_id
+        )
+        await invoices.ENSURE_DATASET.run(
+            tx,
+            id=new_id(Kind.DATASET),
+            team_id=draft.team_id,
+            dashboard_id=dashboard.id,
+            column_list=column_list(DATASET_COLUMNS),
+        )
+        return await _own(tx, viewer, draft_id)

@@ -1,0 +1,1 @@
+"""GraphQL types for users, teams and signing in."""

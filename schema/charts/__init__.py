@@ -1,0 +1,1 @@
+"""GraphQL types for charts and dashboards."""

@@ -1,0 +1,1 @@
+"""GraphQL types for conversations, messages and turns."""

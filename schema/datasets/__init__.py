@@ -1,0 +1,1 @@
+"""GraphQL types for datasets and connections."""

@@ -1,0 +1,1 @@
+"""GraphQL types for searching, forking, exporting and erasing conversations."""

@@ -1,0 +1,1 @@
+"""GraphQL types for invoices and their drafts."""

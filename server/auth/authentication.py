@@ -1,0 +1,58 @@
+"""Turns a secret into a viewer."""
+
+import time
+from typing import TYPE_CHECKING
+
+from cachetools import LRUCache
+
+from chartside.db.queries import tokens
+from chartside.db.queries.tokens import TokenKind
+from chartside.db.statements import Viewer
+from chartside.resolvers.services import Services
+
+if TYPE_CHECKING:
+    from .host_tokens import HostTokens
+
+_RECALLED_SECONDS = 10  # so that a revoked token soon stops using up its user's rate
+
+
+class Authenticator:
+    def __init__(self, services: Services, demo: bool) -> None:
+        self._db = services.db
+        self._demo = demo
+        # Whose a token is never changes. Whether it still exists is for each statement to check.
+        self._holders = LRUCache[bytes, tuple[Viewer, float]](10_000)
+        self._host_tokens: HostTokens | None = None
+        if services.settings.jwt_issuer:
+            from . import host_tokens
+
+            self._host_tokens = host_tokens.HostTokens(services.settings, services.db)
+
+    def recall(self, secret: str | None) -> Viewer | None:
+        """Who held this token when it was last seen. It may have been revoked since."""
+        try:
+            viewer, until = self._holders[tokens.hash_secret(secret or "")]
+        except KeyError:
+            return None
+        return viewer if time.monotonic() < until and _unexpired(viewer) else None
+
+    async def verify(self, secret: str | None) -> Viewer | None:
+        if not secret:
+            return None
+        digest = tokens.hash_secret(secret)
+        if self._host_tokens and not secret.startswith(tokens.PREFIX):
+            holder = await self._host_tokens.holder(secret)
+        else:
+            holder = await tokens.HOLDER.first(self._db, hash=digest)
+            if holder and holder.kind == TokenKind.JWT:
+                holder = None  # JWTs were switched off after it was accepted
+        if holder is None or (holder.demo and not self._demo) or not _unexpired(holder.viewer):
+            self._holders.pop(digest, None)
+            return None
+        viewer = holder.viewer
+        self._holders[digest] = (viewer, time.monotonic() + _RECALLED_SECONDS)
+        return viewer
+
+
+def _unexpired(viewer: Viewer) -> bool:
+    return viewer.expires_at is None or viewer.expires_at > time.time()

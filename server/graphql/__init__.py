@@ -1,0 +1,1 @@
+"""Parses and runs GraphQL operations, and carries them over HTTP."""

@@ -1,0 +1,76 @@
+"""Errors as clients see them: each with a code, and internal faults masked."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from graphql import GraphQLError
+
+from chartside.core.errors import Failure, RequestRefused
+from chartside.core.faults import is_disk_full, log_fault
+from chartside.core.text import storable
+from chartside.db.database import CONNECTION_LOST
+
+MAX_ERRORS = 100
+# graphql-core's own limits, by its words for them.
+_LIBRARY_LIMITS = {
+    "Validation aborted.": "The document repeats fields, or nests fragments, too much to be validated.",
+    "Syntax Error: Document is nested too deeply. Parsing aborted.": "The document has too much nesting.",
+}
+
+Json = dict[str, Any]
+
+
+class InvalidRequest(Exception):
+    """The document or its variables are at fault, and nothing was run."""
+
+    def __init__(self, errors: Sequence[GraphQLError], code: str) -> None:
+        self.errors = [
+            _shaped(error, _LIBRARY_LIMITS[error.message], {"code": "LIMIT_EXCEEDED"})
+            if error.message in _LIBRARY_LIMITS
+            else _shaped(error, error.message, {"code": code})
+            for error in errors
+        ]
+
+
+def _shaped(error: GraphQLError | None, message: str, extensions: Json) -> Json:
+    return {
+        **(error.formatted if error else {}),
+        "message": storable(message[:2000]),
+        "extensions": extensions,
+    }
+
+
+def refusal_of(error: BaseException) -> RequestRefused:
+    if isinstance(error, RequestRefused):
+        return error
+    if isinstance(error, CONNECTION_LOST):
+        return RequestRefused(
+            "UNAVAILABLE", "The database cannot be reached. Try again shortly.", 503, retry_after=1
+        )
+    cause = " The server is out of disk space." if is_disk_full(error) else ""
+    message = f"Internal fault {log_fault(error, 'a request')}.{cause}"
+    return RequestRefused("INTERNAL_SERVER_ERROR", message, 500)
+
+
+def format_error(error: BaseException) -> Json:
+    located = error if isinstance(error, GraphQLError) else None
+    while isinstance(error, GraphQLError) and error.original_error:
+        error = error.original_error
+    if isinstance(error, Failure):
+        return _shaped(
+            located, error.message, {"code": error.code, **({"field": error.field} if error.field else {})}
+        )
+    if isinstance(error, GraphQLError):  # such as a null variable for an argument that takes none
+        return _shaped(located, error.message, {"code": "BAD_USER_INPUT"})
+    refusal = refusal_of(error)
+    retry = {"retryAfter": refusal.retry_after} if refusal.retry_after else {}
+    return _shaped(located, refusal.message, {"code": refusal.code, **retry})
+
+
+def errors_of(error: Exception) -> list[Json]:
+    """For an operation that was refused, or broke off."""
+    return error.errors if isinstance(error, InvalidRequest) else [format_error(error)]
+
+
+def format_errors(errors: Sequence[BaseException]) -> list[Json]:
+    return [format_error(error) for error in errors[:MAX_ERRORS]]

@@ -1,0 +1,167 @@
+"""The one shortcut in execution: fields that have no resolvers are read from their row by a cached function.
+
+A projection knows only the case in which nothing goes wrong. Whenever it meets anything else it raises, and
+graphql-core completes that object in its own way, errors included. Reading attributes twice does no harm.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from graphql import (
+    GRAPHQL_MAX_INT,
+    GraphQLEnumType,
+    GraphQLList,
+    GraphQLNonNull,
+    GraphQLObjectType,
+    GraphQLOutputType,
+    GraphQLResolveInfo,
+    GraphQLScalarType,
+)
+from graphql.execution import Executor
+from graphql.execution.collect_fields import FieldDetailsList, GroupedFieldSet
+from graphql.pyutils import Path
+
+from chartside.core.errors import over_limit
+from chartside.resolvers.context import Context
+from chartside.schema.fields import declaration_of
+from chartside.server.limits import MAX_RESOLVED_OBJECTS
+
+# The Python type that each scalar's serializer returns as it is.
+_UNCHANGED: dict[str, type] = {"String": str, "ID": str, "Boolean": bool, "DateTime": datetime}
+
+
+class Plan(NamedTuple):
+    project: Callable[[Any], dict[str, Any]]  # gives the other fields their places, as None
+    others: GroupedFieldSet
+    repeats: bool  # some field is selected under two keys, here or in what is projected below
+
+
+Plans = dict[tuple[Any, ...], Plan]
+"""For one operation under one setting of its @skip and @include variables."""
+
+
+def _miss() -> Any:
+    raise LookupError
+
+
+class _Writer:
+    """Writes a projection as one Python expression, as dataclasses writes __init__.
+
+    Of a document's text only response keys get into the source, and those as literals.
+    """
+
+    def __init__(self, executor: ProjectingExecutor) -> None:
+        self._executor = executor
+        self._names: dict[str, Any] = {"miss": _miss}
+        self._repeats = False
+
+    def plan(self, parent: GraphQLObjectType, selected: GroupedFieldSet) -> Plan:
+        items, others = [], {}
+        for key, details in selected.items():
+            name = details[0].node.name.value
+            source = repr(parent.name) if name == "__typename" else self._field(parent, name, details)
+            items.append(f"{key!r}: {source}")
+            if source is None:
+                others[key] = details
+        repeats = self._repeats or len({each[0].node.name.value for each in selected.values()}) < len(
+            selected
+        )
+        return Plan(eval(f"lambda row: {{{', '.join(items)}}}", self._names), others, repeats)
+
+    def _field(self, parent: GraphQLObjectType, name: str, details: FieldDetailsList) -> str | None:
+        declared = declaration_of(parent.fields[name]) if name in parent.fields else None
+        if declared is None or not declared.is_basic_field:
+            return None
+        return self._value(parent.fields[name].type, f"row.{declared.python_name}", details)
+
+    def _value(self, type_: GraphQLOutputType, value: str, details: FieldDetailsList) -> str | None:
+        """An expression that completes `value`; or None, where that takes a resolver."""
+        required = isinstance(type_, GraphQLNonNull)
+        inner = type_.of_type if isinstance(type_, GraphQLNonNull) else type_
+        if isinstance(inner, GraphQLScalarType) and inner.name in _UNCHANGED:
+            otherwise = "miss()" if required else "None if it is None else miss()"
+            return f"(it if type(it := {value}) is {self._name(_UNCHANGED[inner.name])} else {otherwise})"
+        completed = self._present(inner, details)
+        return completed and f"({'miss()' if required else None} if (it := {value}) is None else {completed})"
+
+    def _present(self, type_: Any, details: FieldDetailsList) -> str | None:
+        """An expression that completes `it`, which is not None."""
+        if isinstance(type_, GraphQLEnumType):
+            return f"{self._name({each.value: name for name, each in type_.values.items()})}[it]"
+        if isinstance(type_, GraphQLScalarType):
+            coerced = f"{self._name(Executor.complete_leaf_value)}({self._name(type_)}, it)"
+            small = f"type(it) is int and 0 <= it <= {GRAPHQL_MAX_INT}"
+            return f"(it if {small} else {coerced})" if type_.name == "Int" else coerced
+        if isinstance(type_, GraphQLList):
+            item = self._value(type_.of_type, "item", details)
+            each = item and self._name(eval(f"lambda item: {item}", self._names))
+            return each and f"(list(map({each}, it)) if type(it) in (list, tuple) else miss())"
+        possible = (
+            [type_]
+            if isinstance(type_, GraphQLObjectType)
+            else self._executor.schema.get_possible_types(type_)
+        )
+        plans = {each.name: self._executor.plan(each, details) for each in possible}
+        self._repeats |= any(plan.repeats for plan in plans.values())
+        whole = {name: plan.project for name, plan in plans.items() if not plan.others}
+        if isinstance(type_, GraphQLObjectType):
+            return f"{self._name(whole[type_.name])}(it)" if whole else None
+        return f"{self._name(whole)}[type(it).__name__](it)"
+
+    def _name(self, thing: object) -> str:
+        name = f"_{len(self._names)}"
+        self._names[name] = thing
+        return name
+
+
+class ProjectingExecutor(Executor[Context]):
+    plans: Plans
+    objects = 0
+    repeats = False
+
+    def plan(self, parent: GraphQLObjectType, details: FieldDetailsList) -> Plan:
+        key = (parent, *[id(each.node) for each in details])
+        plan = self.plans.get(key)
+        if plan is None:
+            selected = self.collect_subfields(parent, details).grouped_field_set
+            plan = self.plans[key] = _Writer(self).plan(parent, selected)
+        return plan
+
+    def complete_object_value(
+        self,
+        return_type: GraphQLObjectType,
+        field_details_list: FieldDetailsList,
+        info: GraphQLResolveInfo[Context],
+        path: Path,
+        result: Any,
+        position_context: Any,
+    ) -> Any:
+        # A document's cost can only guess at lists that do not page.
+        self.objects += 1
+        if self.objects > MAX_RESOLVED_OBJECTS:
+            raise over_limit(
+                f"The result has more than {MAX_RESOLVED_OBJECTS:,} objects. Ask for less at once."
+            )
+        project, others, repeats = self.plan(return_type, field_details_list)
+        self.repeats |= repeats
+        try:
+            completed = project(result)
+        except Exception:
+            completed = None
+        if completed is None:
+            return super().complete_object_value(
+                return_type, field_details_list, info, path, result, position_context
+            )
+        if not others:
+            return completed
+        resolved = self.execute_fields(return_type, result, path, others, None)
+        if isinstance(resolved, dict):
+            return completed | resolved
+        return _merged(completed, resolved)
+
+
+async def _merged(completed: dict[str, Any], resolved: Awaitable[dict[str, Any]]) -> dict[str, Any]:
+    return completed | await resolved

@@ -1,0 +1,1 @@
+"""Where a dataset's rows come from: uploaded files, connected databases and saved invoices."""

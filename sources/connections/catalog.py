@@ -1,0 +1,77 @@
+"""What a PostgreSQL database says about itself: its tables and views, and which database it is."""
+
+from dataclasses import dataclass
+
+from chartside.charts.expressions import REMOTE_NUMERIC
+from chartside.sources.source import Column, ColumnType, Fetch, Source
+
+_TYPES = {
+    **dict.fromkeys(("int2", "int4", "int8", "numeric", "float4", "float8", "money"), ColumnType.NUMBER),
+    "bool": ColumnType.BOOLEAN,
+    "date": ColumnType.DATE,
+    "timestamp": ColumnType.DATETIME,
+    "timestamptz": ColumnType.DATETIME,
+}
+
+# A domain counts as the type beneath it. A type from outside pg_catalog keeps its schema in its name,
+# so that it cannot pass for a built-in one.
+_RELATIONS = """
+WITH RECURSIVE domains (oid, base) AS (
+    SELECT oid, typbasetype FROM pg_catalog.pg_type WHERE typtype = 'd'
+    UNION ALL
+    SELECT d.oid, t.typbasetype FROM domains d JOIN pg_catalog.pg_type t ON t.oid = d.base AND t.typtype = 'd'
+)
+SELECT n.nspname::text, c.relname::text,
+    array_agg(a.attname::text ORDER BY a.attnum),
+    array_agg(concat_ws('.', nullif(tn.nspname, 'pg_catalog'), t.typname) ORDER BY a.attnum)
+FROM pg_catalog.pg_class c
+JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
+JOIN pg_catalog.pg_attribute a ON a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped
+LEFT JOIN domains d ON d.oid = a.atttypid
+JOIN pg_catalog.pg_type t ON t.oid = coalesce(d.base, a.atttypid) AND t.typtype <> 'd'
+JOIN pg_catalog.pg_namespace tn ON tn.oid = t.typnamespace
+WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') AND n.nspname !~ '^(pg_|information_schema$)'
+    AND has_schema_privilege(n.oid, 'USAGE') AND has_column_privilege(c.oid, a.attnum, 'SELECT')
+    AND {which}
+GROUP BY n.nspname, c.relname
+ORDER BY n.nspname, c.relname
+"""
+_DATABASE = """
+SELECT oid, datname::text, pg_catalog.has_function_privilege('pg_catalog.pg_control_system()', 'EXECUTE')
+FROM pg_catalog.pg_database WHERE datname = pg_catalog.current_database()
+"""
+
+
+@dataclass(frozen=True, slots=True)
+class Identity:
+    """The same through any host name, pooler or account, and on a streaming replica."""
+
+    oid: int
+    name: str
+    cluster: int | None  # None where the account may not ask
+
+    def may_be(self, other: "Identity") -> bool:
+        if self.cluster is None or other.cluster is None:
+            return (self.oid, self.name) == (other.oid, other.name)
+        return (self.oid, self.cluster) == (other.oid, other.cluster)
+
+
+async def identify(fetch: Fetch) -> Identity:
+    [(oid, name, may_ask)] = await fetch(_DATABASE, ())
+    if not may_ask:
+        return Identity(oid, name, None)
+    [(cluster,)] = await fetch("SELECT system_identifier FROM pg_catalog.pg_control_system()", ())
+    return Identity(oid, name, cluster)
+
+
+async def read_relations(fetch: Fetch, only: tuple[str, str] | None = None) -> list[Source]:
+    which = "n.nspname = $1::text AND c.relname = $2::text" if only else "NOT c.relispartition"
+    return [
+        Source(schema, relation, tuple(map(_column, names, types)))
+        for schema, relation, names, types in await fetch(_RELATIONS.format(which=which), only or ())
+    ]
+
+
+def _column(name: str, sql_type: str) -> Column:
+    kind = _TYPES.get(sql_type, ColumnType.TEXT)
+    return Column(name, kind, key=name, sql_type=REMOTE_NUMERIC if sql_type == "numeric" else sql_type)

@@ -1,0 +1,199 @@
+"""The spellings of a date, with or without a time and an offset."""
+
+import re
+from datetime import date, datetime, time, timedelta
+from functools import lru_cache
+from typing import NamedTuple
+
+from .grid import unpack
+from .options import DateOrder
+
+# English, German, French, Spanish, Italian, Portuguese, Dutch, Czech and Polish.
+_MONTH_NAMES = (
+    "january januar jänner janvier enero gennaio janeiro januari leden ledna styczeń stycznia",
+    "february februar février febrero febbraio fevereiro februari únor února luty lutego",
+    "march märz mrz mars marzo março maart mrt březen března marzec marca",
+    "april avril abril aprile duben dubna kwiecień kwietnia",
+    "may mai mayo maggio maio mei květen května maj maja",
+    "june juni juin junio giugno junho červen června czerwiec czerwca",
+    "july juli juillet julio luglio julho červenec července lipiec lipca",
+    "august août agosto augustus srpen srpna sierpień sierpnia",
+    "september septembre septiembre settembre setembro září wrzesień września",
+    "october oktober octobre octubre ottobre outubro říjen října październik października",
+    "november novembre noviembre novembro listopad listopadu listopada",
+    "december dezember décembre diciembre dicembre dezembro prosinec prosince grudzień grudnia",
+)
+_MONTHS = {name: number for number, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
+_LONGEST = 64
+_FIRST_SHORT_YEAR = 69  # as POSIX has it: 69 is 1969 and 68 is 2068
+_SERIAL_EPOCH = date(1899, 12, 30)
+_SERIALS = range(18_264, 73_051)  # 1950 to 2099
+
+_CLOCK_START = re.compile(r"(?:T|,? (?:at )?)(?=[0-9]{1,2}:[0-9]{2})")
+_CLOCK = re.compile(
+    r"(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,](\d{1,9}))?)? ?(?:([ap])\.?m\.?)? ?"
+    r"(z|utc|gmt)?(?:([-+])(\d\d)(?::?(\d\d))?)?",
+    re.ASCII | re.IGNORECASE,
+)
+_WEEKDAY = re.compile(r"^(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?\.?,? ")
+_NUMERIC = re.compile(r"(\d{1,4})([-/.]) ?(\d{1,2})\2 ?(\d{1,4})\.?", re.ASCII)
+_DAY = r"(?P<day>[0-9]{1,2})(?:st|nd|rd|th|er)?"
+_NAME = r"(?P<month>[^\W\d_]{3,12})\.?"
+_YEAR = r"(?P<year>[0-9]{4}|[0-9]{2})"
+_UNAMBIGUOUS = [
+    re.compile(pattern)
+    for pattern in (
+        rf"{_DAY}\.?[-/ ]?(?:de |of )?{_NAME},?[-/ ]?(?:de )?{_YEAR}",
+        rf"{_NAME}[-/ ]{_DAY}(?:, ?|[-/ ]){_YEAR}",
+        rf"(?P<year>[0-9]{{4}})[-/ ]{_NAME}(?:[-/ ]{_DAY})?",
+        rf"{_NAME},?[-/ ](?P<year>[0-9]{{4}})",
+        r"(?P<year>(?:19|20)[0-9]{2})[-/](?P<month>[0-9]{2})",
+        r"(?P<month>[0-9]{1,2})/(?P<year>(?:19|20)[0-9]{2})",
+        r"(?P<year>[0-9]{4})[年년] ?(?P<month>[0-9]{1,2})[月월](?: ?(?P<day>[0-9]{1,2})[日일])?",
+    )
+]
+_ISO_SHAPE = re.compile(rb"0000-00-00([T ]00:00(?::00(?:\.0{1,6})?)?(Z|[-+]00(?::?00)?)?)?")
+_ZEROED = bytes.maketrans(b"123456789", b"000000000")
+_MAX_OFFSET = timedelta(hours=15, minutes=59)  # PostgreSQL's
+
+
+class Moment(NamedTuple):
+    readings: dict[str, str]  # ISO 8601, under each date order that fits
+    sql_type: str
+
+
+def parse_moment(text: str) -> Moment | None:
+    if len(text) > _LONGEST:
+        return None
+    day, *rest = _CLOCK_START.split(text, maxsplit=1)
+    days = _parse_day(day)
+    if not days:
+        return None
+    clock = _parse_clock(rest[0]) if rest else ("", "date")
+    if clock is None:
+        return None
+    suffix, sql_type = clock
+    # Moved to another zone, the calendar's first and last years can leave it.
+    if sql_type == "timestamptz" and any(iso.startswith(("0001", "9999")) for iso in days.values()):
+        return None
+    return Moment({order: iso + suffix for order, iso in days.items()} if suffix else days, sql_type)
+
+
+def iso_type(packed: bytes) -> str | None:
+    """The SQL type of a packed column that PostgreSQL can take as it is, or None."""
+    shapes = [_ISO_SHAPE.fullmatch(shape) for shape in set(packed.translate(_ZEROED).split(b"\0")) if shape]
+    zoned = {bool(shape[2]) for shape in shapes if shape}
+    if not all(shapes) or len(zoned) != 1:
+        return None
+    try:
+        moments = list(map(datetime.fromisoformat, set(packed.decode().split("\0")) - {""}))
+    except ValueError:
+        return None
+    if zoned == {False}:
+        timed = any(shape and shape[1] for shape in shapes) and any(m.time() != time.min for m in moments)
+        return "timestamp" if timed else "date"
+    if re.search(rb"0001-|9999-|[-+]\d\d:?[6-9]\d(?:\0|$)", packed):
+        return None
+    offsets = set(map(datetime.utcoffset, moments))
+    return None if any(offset and abs(offset) > _MAX_OFFSET for offset in offsets) else "timestamptz"
+
+
+def split_clocks(packed: bytes) -> tuple[bytes, list[bytes]] | None:
+    """A packed column of values like 1/31/2026 9:05 PM, as its packed days and its ISO times.
+
+    Such values seldom repeat, but their halves do, so each half is parsed once.
+    """
+    if b":" not in packed:
+        return None
+    days, _, clocks = zip(*(value.partition(b" ") for value in packed.split(b"\0")), strict=True)
+    if not all(len(day) <= _LONGEST and _parse_day(unpack(day)) for day in set(days) if day):
+        return None
+    if max(map(len, clocks)) > _LONGEST:
+        return None
+    try:
+        return b"\0".join(days), list(map(_local_time, clocks))
+    except ValueError:
+        return None
+
+
+@lru_cache(maxsize=24 * 60 * 60)
+def _local_time(text: bytes) -> bytes:
+    clock = _parse_clock(text.decode()) if text else ("", "date")
+    if clock is None or clock[1] == "timestamptz":
+        raise ValueError(text)
+    return clock[0].encode()
+
+
+@lru_cache(maxsize=16_384)
+def day_from_number(digits: bytes) -> bytes | None:
+    """Reads 20260131, or a spreadsheet's count of days such as 46053."""
+    if re.fullmatch(rb"(?:19|20)\d{6}", digits):
+        text = digits.decode()
+        return (_iso(text[:4], text[4:6], text[6:]) or "").encode() or None
+    if digits.isdigit() and int(digits) in _SERIALS:
+        return (_SERIAL_EPOCH + timedelta(int(digits))).isoformat().encode()
+    return None
+
+
+@lru_cache(maxsize=16_384)
+def _parse_day(text: str) -> dict[str, str]:
+    text = _WEEKDAY.sub("", text.lower())
+    if numeric := _NUMERIC.fullmatch(text):
+        first, separator, second, third = numeric.groups()
+        if len(first) == 4:
+            return _in_any_order(_iso(first, second, third))
+        if separator == "." and len(first + second + third) < 6:
+            return {}  # 1.2.10 is a version
+        readings = {
+            DateOrder.DMY: _iso(third, second, first),
+            DateOrder.MDY: _iso(third, first, second),
+            DateOrder.YMD: _iso(first, second, third),
+        }
+        return {order: iso for order, iso in readings.items() if iso}
+    for pattern in _UNAMBIGUOUS:
+        if found := pattern.fullmatch(text):
+            return _in_any_order(_iso(found["year"], found["month"], found.groupdict().get("day") or "1"))
+    return {}
+
+
+def _in_any_order(iso: str | None) -> dict[str, str]:
+    return dict.fromkeys(DateOrder, iso) if iso else {}
+
+
+def _iso(year: str, month: str, day: str) -> str | None:
+    if len(year) not in (2, 4) or len(day) > 2:
+        return None
+    century = 0 if len(year) == 4 else 1900 if int(year) >= _FIRST_SHORT_YEAR else 2000
+    try:
+        return date(century + int(year), _month(month), int(day)).isoformat()
+    except ValueError:
+        return None
+
+
+@lru_cache(maxsize=256)
+def _month(text: str) -> int:
+    """A month's number, name or abbreviation; 0 where it is none, or could be several."""
+    if text.isascii() and text.isdigit():
+        return int(text)
+    numbers = {number for name, number in _MONTHS.items() if name.startswith(text)}
+    return _MONTHS.get(text) or (numbers.pop() if len(numbers) == 1 else 0)
+
+
+@lru_cache(maxsize=4_096)
+def _parse_clock(text: str) -> tuple[str, str] | None:
+    """What follows the date in ISO 8601, and the SQL type that it calls for."""
+    found = _CLOCK.fullmatch(text)
+    if not found:
+        return None
+    hours, minutes, seconds, fraction, half, utc, sign, zone_hours, zone_minutes = found.groups("")
+    hour = int(hours)
+    if hour > (12 if half else 23) or max(minutes, seconds, zone_minutes) > "59" or zone_hours > "15":
+        return None
+    if half:
+        hour = hour % 12 + (12 if half in "pP" else 0)
+    clock = f"T{hour:02}:{minutes}:{seconds or '00'}.{fraction[:6] or 0}"
+    if sign:
+        return f"{clock}{sign}{zone_hours}:{zone_minutes or '00'}", "timestamptz"
+    if utc:
+        return f"{clock}Z", "timestamptz"
+    return (clock, "timestamp") if clock.strip("T0:.") else ("", "date")

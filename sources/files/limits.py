@@ -1,0 +1,33 @@
+"""How much one file may hold, and how much reading it may cost."""
+
+from chartside.core.errors import Failure, invalid
+
+COLUMNS = 1_000
+ROWS = 10_000_000
+CELLS = 100_000_000
+SHEET_CELLS = 50_000_000  # empty ones too: a sheet is held as one rectangle
+CELL_CHARACTERS = 1_000_000
+NAME_CHARACTERS = 1_000
+NESTING = 32
+UNPACKED_BYTES = 1 << 30
+MEMORY_BYTES = 2 << 30
+CPU_SECONDS = 300
+CONCURRENT_READS = 2
+
+
+def exceeded(limit: int, what: str) -> Failure:
+    return invalid("file", f"The file has more than {limit:,} {what}, which is the limit.")
+
+
+def check_size(rows: int, columns: int) -> None:
+    if columns > COLUMNS:
+        raise exceeded(COLUMNS, "columns")
+    if rows > ROWS:
+        raise exceeded(ROWS, "rows")
+    if rows * columns > CELLS:
+        raise exceeded(CELLS, "cells")
+
+
+def check_unpacked(size: int) -> None:
+    if size > UNPACKED_BYTES:
+        raise exceeded(UNPACKED_BYTES, "bytes of data once unpacked")

@@ -1,0 +1,76 @@
+from collections import Counter
+
+import asyncpg
+import pytest
+from builtin_facts import table, understand
+from request_set import TABLES, judge, load
+
+from chartside.assistant.builtin import intents
+from chartside.assistant.builtin.answers import answer
+from chartside.charts.query import chart_data
+from chartside.sources.source import Source
+from support.databases import create_database
+
+OUTCOMES = {
+    intents.Change: "change",
+    intents.Question: "answer",
+    intents.ShowChart: "answer",
+    intents.NotUnderstood: "decline",
+    intents.Help: "decline",
+    intents.Ambiguous: "ask",
+    intents.Undo: "undo",
+    intents.DeleteChart: "delete",
+}
+
+
+@pytest.fixture(scope="module")
+async def fetch(cluster_url):
+    connection = await asyncpg.connect(await create_database(cluster_url))
+    for name, path in TABLES.items():
+        columns = ", ".join(f"{column.key} {column.sql_type}" for column in table(name)[0])
+        await connection.execute(f"CREATE TABLE {name} ({columns})")
+        await connection.copy_to_table(name, source=path, format="csv", header=True)
+    yield lambda sql, parameters: connection.fetch(sql, *parameters)
+    await connection.close()
+
+
+async def verdict(request, fetch):
+    columns, texts = table(request.table)
+    intent = understand(request.text, request.name, request.spec, columns, texts)
+    name, spec, reply = request.name, request.spec, ""
+    if isinstance(intent, intents.Change):
+        name, spec = intent.patch.name or name, intent.patch.apply(spec)
+    if isinstance(intent, intents.Question):
+        reply = answer(
+            intent, await chart_data(fetch, Source("public", request.table, columns), intent.spec, "UTC")
+        )
+    result = judge(request, OUTCOMES[type(intent)], name, spec, reply)
+    if result != "right":
+        print(f"{result}: {request.text!r} gave {reply or intent}")
+    return result
+
+
+@pytest.mark.parametrize(
+    ("name", "size", "least"), [("requests", 100, 100), ("fresh", 40, 39), ("unseen", 40, 34)]
+)
+async def test_requests_are_understood_and_none_is_applied_wrongly(fetch, name, size, least):
+    verdicts = Counter([await verdict(request, fetch) for request in load(name)])
+    print(f"{name}: {dict(verdicts)}")
+    assert verdicts.total() == size
+    assert verdicts["wrong"] == 0
+    assert verdicts["right"] >= least
+
+
+def test_the_judge_tells_right_from_missed_and_wrong():
+    requests = {request.text: request for request in load()}
+    change, question, decline = (
+        requests[t] for t in ("weekly", "how many tickets are open?", "not by month")
+    )
+    weekly, daily = (change.spec.model_copy(update={"time_grain": grain}) for grain in ("WEEK", "DAY"))
+    assert judge(change, "change", change.name, weekly) == "right"
+    assert judge(change, "change", change.name, daily) == "wrong"
+    assert judge(change, "change", "Renamed", weekly) == "wrong"
+    assert judge(change, "decline", change.name, change.spec) == "missed"
+    assert judge(decline, "change", decline.name, weekly) == "wrong"
+    for reply, expected in [("It is 30.", "right"), ("It is 130.", "wrong"), ("It is 30.5.", "wrong")]:
+        assert judge(question, "answer", question.name, question.spec, reply) == expected

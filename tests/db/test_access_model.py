@@ -1,0 +1,260 @@
+"""Random grants, role changes, moves, deletions and sends, against a simple model of who may see what."""
+
+import json
+import random
+from collections import Counter
+from dataclasses import dataclass, field
+
+import pytest
+
+from chartside.db.queries.tokens import hash_secret
+from support.host import HOST, SHARED, arrive
+from support.provider import Call, Reply
+from support.world import PAYROLL
+
+STEPS = 70
+OUTCOMES = {"open", "closed", "refused", "kept", "lost"}
+ROLES = [None, "VIEWER", "EDITOR", "ADMIN"]  # lowest first
+EVERYTHING = """query($id: ID!) { conversations(teamId: $id, first: 30) { nodes {
+  id readOnly messages(last: 20) { nodes { role text redacted parts { key } } }
+} } }"""
+
+
+@dataclass
+class Chat:
+    person: str
+    chart: str | None
+    answers: list = field(default_factory=list)  # each one's text and sources
+
+
+class Company:
+    def __init__(self, world, provider, seed):
+        self.world, self.provider, self.random = world, provider, random.Random(seed)
+        self.roles = {"editor": "EDITOR", "viewer": "VIEWER", "admin": "ADMIN"}  # None once removed
+        self.grants = {("editor", world.dashboard), ("viewer", world.dashboard)}
+        self.data = {world.dashboard: world.dataset, world.secret_dashboard: world.secret_dataset}
+        # Each chart's dashboard, and its dataset's.
+        self.charts = {world.chart: [world.dashboard] * 2, world.secret_chart: [world.secret_dashboard] * 2}
+        self.kept = set()  # each user with each deleted dashboard that they could open at the time
+        self.chats = {}
+        self.seen = Counter()
+
+    def pick(self, among):
+        return self.random.choice(list(among))
+
+    def client(self, user):
+        return getattr(self.world, user)
+
+    def person(self, user):
+        return user
+
+    def sees(self, user, *dashboards):
+        role = self.roles[user]
+        return bool(role) and all(
+            each in self.data and (role == "ADMIN" or (self.person(user), each) in self.grants)
+            for each in dashboards
+        )
+
+    def reads(self, user, sources):
+        return all(self.sees(user, each) or (user, each) in self.kept for each in sources)
+
+    def record_deletion(self, dashboard):
+        self.kept |= {(user, dashboard) for user in self.roles if self.sees(user, dashboard)}
+
+    def edits(self, user, chart):
+        return chart in self.charts and self.roles[user] != "VIEWER" and self.sees(user, *self.charts[chart])
+
+    async def toggle_grant(self):
+        user, dashboard = self.pick(self.roles), self.pick(self.data)
+        grant = self.person(user), dashboard
+        if self.roles[user]:
+            self.grants ^= {grant}
+            await self.world.grant(self.client(user), dashboard, grant in self.grants)
+
+    async def change_role(self):
+        user, role = self.pick(self.roles), self.pick(["ADMIN", "ADMIN", "EDITOR", "EDITOR", "VIEWER", None])
+        member = {"teamId": self.world.team, "userId": self.client(user).id}
+        if not self.roles[user]:
+            role = role or "EDITOR"
+            await self.world.add_user(user, role)
+        elif role:
+            await self.world.owner.do("updateMember", "role", **member, role=role)
+        else:
+            await self.world.owner.do("removeMember", **member)
+            self.grants = {grant for grant in self.grants if grant[0] != user}
+        self.roles[user] = role
+
+    async def move_chart(self):
+        chart, dashboard = self.pick(self.charts), self.pick(self.data)
+        version = (await self.world.owner.chart(chart, "version"))["version"]
+        await self.world.owner.do(
+            "updateChart", "id", chartId=chart, expectedVersion=version, dashboardId=dashboard
+        )
+        self.charts[chart][0] = dashboard
+
+    async def add_chart(self, dashboard):
+        made = await self.world.owner.do(
+            "createChart",
+            "id",
+            dashboardId=dashboard,
+            datasetId=self.data[dashboard],
+            name="Rows",
+            spec={"type": "KPI", "measures": [{"aggregate": "COUNT"}]},
+        )
+        self.charts[made["id"]] = [dashboard, dashboard]
+
+    async def delete_chart(self):
+        chart = self.pick(self.charts)
+        await self.world.owner.do("deleteChart", id=chart)
+        del self.charts[chart]
+        await self.add_chart(self.pick(self.data))
+
+    async def delete_dashboard(self):
+        dashboard = self.pick(self.data)
+        result = await self.world.owner.attempt("deleteDashboard", id=dashboard)
+        in_use = any(data == dashboard != place for place, data in self.charts.values())
+        assert result.get("code") == ("INVALID_INPUT" if in_use else None)
+        if not in_use:
+            self.record_deletion(dashboard)
+            del self.data[dashboard]
+            self.charts = {chart: homes for chart, homes in self.charts.items() if homes[0] != dashboard}
+            new = (await self.world.owner.do("createDashboard", teamId=self.world.team, name="New"))["id"]
+            upload = await self.world.owner.upload(
+                "uploadDataset", {"file": ("a.csv", PAYROLL)}, dashboardId=new
+            )
+            self.data[new] = upload["id"]
+            await self.add_chart(new)
+
+    async def send(self):
+        short = [id for id, chat in self.chats.items() if len(chat.answers) < 10]
+        if short and self.random.random() < 0.6:
+            where = {"conversationId": self.pick(short)}
+            chat = self.chats[where["conversationId"]]
+        else:
+            chat = Chat(self.person(self.pick(self.roles)), self.pick([None, None, *self.charts]))
+            where = {"teamId": self.world.team, "activeChartId": chat.chart}
+        user = self.pick(each for each in self.roles if self.person(each) == chat.person)
+        client = self.client(user)
+        if not self.roles[user] or (chat.chart and not self.edits(user, chat.chart)):
+            await client.refused("sendMessage", text="Tell me", **where)
+            self.seen["refused"] += 1
+            return
+        homes = {
+            **{chart: homes[0] for chart, homes in self.charts.items()},
+            **{v: k for k, v in self.data.items()},
+        }
+        read, text = self.pick(homes), f"Answer {self.random.random()}."
+        noun = "chart" if read in self.charts else "dataset"
+        self.provider.script(Reply(Call(f"read_{noun}", {f"{noun}_id": read})), Reply(text))
+        turn = await client.ask("Tell me", **where)
+
+        shown = [answer for answer in chat.answers if self.reads(user, answer[1])]
+        sent = json.dumps(self.provider.requests[-1].raw)
+        assert [answer for answer in chat.answers if answer[0] in sent] == shown
+        may_read = self.sees(user, homes[read])
+        assert turn["reply"]["parts"][0]["toolStatus"] == ("SUCCEEDED" if may_read else "FAILED")
+        sources = {*self.charts.get(chat.chart, ()), *([homes[read]] if may_read else ())}
+        chat.answers.append((text, sources.union(*(earlier for _, earlier in shown))))
+        self.chats[turn["conversationId"]] = chat
+
+    async def check(self):
+        for user, role in self.roles.items():
+            body = await self.client(user).raw(EVERYTHING, id=self.world.team)
+            listed = body["data"]["conversations"]["nodes"] if body["data"] else []
+            assert {each["id"] for each in listed} == {
+                id for id, chat in self.chats.items() if role and chat.person == self.person(user)
+            }
+            for each in listed:
+                chat, messages = self.chats[each["id"]], each["messages"]["nodes"]
+                assert each["readOnly"] == bool(chat.chart and not self.edits(user, chat.chart))
+                assert {message["text"] for message in messages[::2]} == {"Tell me"}
+                for (text, sources), message in zip(chat.answers, messages[1::2], strict=True):
+                    is_open = self.reads(user, sources)
+                    found = (message["text"], message["redacted"], bool(message["parts"]))
+                    assert found == ((text, False, True) if is_open else ("", True, False))
+                    self.seen["open" if is_open else "closed"] += 1
+                    if sources - self.data.keys():
+                        self.seen["kept" if is_open else "lost"] += 1
+
+
+class HostedCompany(Company):
+    """One user with several JWTs. Each token stands where Company has a user; they share grants and chats."""
+
+    def __init__(self, world, provider, seed):
+        super().__init__(world, provider, seed)
+        self.roles, self.grants, self.tokens = {}, set(), {}
+        self.newest_role = None  # in the newest claim, or as an admin has set it since
+
+    def client(self, user):
+        return self.tokens[user]
+
+    def person(self, user):
+        return "guest"
+
+    def reads(self, user, sources):
+        return all(self.sees(user, each) or (self.roles[user], each) in self.kept for each in sources)
+
+    def record_deletion(self, dashboard):
+        if ("guest", dashboard) in self.grants:
+            self.kept |= {(role, dashboard) for role in ROLES}
+        elif "ADMIN" in (self.newest_role, *self.roles.values()):
+            self.kept.add(("ADMIN", dashboard))
+
+    async def sign(self, role):
+        """Only the last three tokens stay in use."""
+        name = f"token {len(self.tokens)}"
+        self.tokens[name] = await arrive(self.world, {"Acme": role} if role else {"Other": "ADMIN"})
+        self.roles[name], self.newest_role = role, role or self.newest_role
+        if len(self.roles) > 3:
+            oldest = next(iter(self.roles))
+            del self.roles[oldest]
+            digest = hash_secret(self.tokens[oldest].token.rpartition(".")[0])
+            await self.world.sql("update token set expires_at = now() where hash = $1", digest)
+
+    async def change_role(self):
+        if not self.newest_role or self.random.random() < 0.75:
+            await self.sign(self.pick([*ROLES, "ADMIN", "EDITOR"]))
+        else:
+            await self.overrule(self.pick(ROLES))
+
+    async def overrule(self, role):
+        member = {"teamId": self.world.team, "userId": self.client(self.pick(self.roles)).id}
+        if role:
+            await self.world.owner.do("updateMember", "role", **member, role=role)
+        else:
+            await self.world.owner.do("removeMember", **member)
+            self.grants.clear()
+        self.newest_role = role
+        self.roles = {name: min(held, role, key=ROLES.index) for name, held in self.roles.items()}
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+async def test_what_each_person_sees_follows_the_model(model_world, provider, seed):
+    await explore(Company(model_world, provider, seed))
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+async def test_what_each_token_sees_follows_its_own_claim(open_world, provider, model_settings, seed):
+    async with open_world(**HOST, jwt_key=SHARED, **model_settings) as world:
+        company = HostedCompany(world, provider, seed)
+        for role in ("EDITOR", "ADMIN", None):
+            await company.sign(role)
+        await explore(company)
+
+
+async def explore(company):
+    steps = {
+        company.send: 16,
+        company.toggle_grant: 10,
+        company.change_role: 5,
+        company.move_chart: 4,
+        company.delete_chart: 2,
+        company.delete_dashboard: 3,
+    }
+    # Goes on past STEPS until the run has met every outcome.
+    for count, step in enumerate(company.random.choices(list(steps), list(steps.values()), k=4 * STEPS)):
+        if count >= STEPS and company.seen.keys() == OUTCOMES:
+            break
+        await step()
+        await company.check()
+    assert company.seen.keys() == OUTCOMES
