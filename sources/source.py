@@ -22,6 +22,8 @@ class Column:
     key: str = ""  # its name in SQL; empty in a result
     sql_type: str = ""  # such as numeric, timestamp or timestamptz
     unit_column: str | None = None  # values are combined only where this column (a currency) agrees
+    precision: int | None = None  # of a fixed-point number: its digits in all,
+    scale: int | None = None  # and those after the point
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,0 +1,1 @@
+"""Uploaded datasets: Parquet files that PostgreSQL keeps and DuckDB queries."""
