@@ -5,17 +5,17 @@ from enum import IntEnum, auto
 from functools import lru_cache
 from typing import NamedTuple
 
-from .dates import parse_moment
-from .grid import unpack
+from .dates import parse_day, parse_moment
+from .grid import tidy
 from .numbers import parse_number
 
 
 class Kind(IntEnum):
     MISSING = auto()
     NUMBER = auto()
-    MOMENT = auto()
+    MOMENT = auto()  # a date, with or without a time
     BOOLEAN = auto()
-    CODE = auto()
+    CODE = auto()  # such as 007 or C5363
     WORDS = auto()
 
 
@@ -28,25 +28,34 @@ _MISSING = re.compile(
 )
 _CODE = re.compile(r"(?=.*[0-9])[\w/-]+|[0+][0-9 ]+")
 _MAX_VALUE_LENGTH = 200
-REMEMBERED_VALUES = 8_192  # twenty years of days
 
 
 class Cell(NamedTuple):
     kind: Kind
-    readings: dict[str, str]  # by decimal mark or date order
+    readings: dict[str, str]  # the value in standard form, under each decimal mark or date order that fits
     detail: str = ""  # a number's unit, or a moment's SQL type
+
+    def reading(self, convention: str) -> str:
+        """The value under this decimal mark or date order, or else under one that fits."""
+        return self.readings.get(convention) or next(iter(self.readings.values()))
 
 
 _WORDS = Cell(Kind.WORDS, {})
 
 
-def classify(value: bytes) -> Cell:
-    return _WORDS if len(value) > _MAX_VALUE_LENGTH else _classify(value)
+def classify(value: str) -> Cell:
+    text = tidy(value)
+    return _WORDS if len(text) > _MAX_VALUE_LENGTH else _classify(text)
 
 
-@lru_cache(maxsize=REMEMBERED_VALUES)
-def _classify(value: bytes) -> Cell:
-    text = unpack(value)
+def forget_values() -> None:
+    """Empties the caches, so that they keep nothing of one file while the next is read."""
+    _classify.cache_clear()
+    parse_day.cache_clear()
+
+
+@lru_cache(maxsize=8_192)  # twenty years of days
+def _classify(text: str) -> Cell:
     if number := parse_number(text):
         return Cell(Kind.NUMBER, *number)
     if moment := parse_moment(text):

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from chartside.core.errors import Failure, invalid
 
 from .cells import Kind, classify
-from .grid import quoted, unpack
+from .grid import quoted, tidy
 from .options import DateOrder, DecimalMark, ReadOptions
 from .survey import Survey
 
@@ -21,7 +21,10 @@ _WORDING: dict[str, str] = {
 def choose(
     name: str, survey: Survey, surveys: Sequence[Survey], options: ReadOptions, point_is_usual: bool
 ) -> str:
-    """The convention for the values that need one, or "" where none does."""
+    """The decimal mark or date order for values that could be read in two ways, or "" if there are none.
+
+    The column's own values decide first, then the option, then the file's other columns.
+    """
     kind = survey.kind
     values = list(survey.examples.get(kind, {}).values())
     doubtful = [value for value in values if len(set(classify(value).readings.values())) > 1]
@@ -43,15 +46,16 @@ def choose(
     raise _ambiguous(name, value, kind, own)
 
 
-def _fitting(values: Iterable[bytes]) -> set[str]:
+def _fitting(values: Iterable[str]) -> set[str]:
+    """The conventions under which all the values can be read."""
     return set(_WORDING).intersection(*(classify(value).readings for value in values))
 
 
-def _disagree(value: bytes, conventions: set[str]) -> bool:
+def _disagree(value: str, conventions: set[str]) -> bool:
     return len({classify(value).readings[convention] for convention in conventions}) > 1
 
 
-def _ambiguous(name: str, value: bytes, kind: Kind, fitting: set[str]) -> Failure:
+def _ambiguous(name: str, value: str, kind: Kind, fitting: set[str]) -> Failure:
     field, noun = ("decimalMark", "decimal mark") if kind is Kind.NUMBER else ("dateOrder", "date order")
     readings = " or ".join(
         f"{reading.partition('T')[0]} ({_WORDING[convention]}, {convention})"
@@ -59,5 +63,5 @@ def _ambiguous(name: str, value: bytes, kind: Kind, fitting: set[str]) -> Failur
         if convention in fitting or not fitting
     )
     return invalid(
-        field, f"In column {quoted(name)}, {quoted(unpack(value))} could be {readings}. Choose the {noun}."
+        field, f"In column {quoted(name)}, {quoted(tidy(value))} could be {readings}. Choose the {noun}."
     )

@@ -1,11 +1,10 @@
 """The spellings of a date, with or without a time and an offset."""
 
 import re
-from datetime import date, datetime, time, timedelta
+from datetime import date, timedelta
 from functools import lru_cache
 from typing import NamedTuple
 
-from .grid import unpack
 from .options import DateOrder
 
 # English, German, French, Spanish, Italian, Portuguese, Dutch, Czech and Polish.
@@ -24,10 +23,11 @@ _MONTH_NAMES = (
     "december dezember décembre diciembre dicembre dezembro prosinec prosince grudzień grudnia",
 )
 _MONTHS = {name: number for number, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
+_ORDERS = tuple(DateOrder)
 _LONGEST = 64
 _FIRST_SHORT_YEAR = 69  # as POSIX has it: 69 is 1969 and 68 is 2068
-_SERIAL_EPOCH = date(1899, 12, 30)
-_SERIALS = range(18_264, 73_051)  # 1950 to 2099
+_SPREADSHEET_DAY_ZERO = date(1899, 12, 30)
+_SPREADSHEET_DAYS = range(18_264, 73_051)  # 1950 to 2099
 
 _CLOCK_START = re.compile(r"(?:T|,? (?:at )?)(?=[0-9]{1,2}:[0-9]{2})")
 _CLOCK = re.compile(
@@ -37,6 +37,7 @@ _CLOCK = re.compile(
 )
 _WEEKDAY = re.compile(r"^(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?\.?,? ")
 _NUMERIC = re.compile(r"(\d{1,4})([-/.]) ?(\d{1,2})\2 ?(\d{1,4})\.?", re.ASCII)
+_COULD_BE_A_DATE = re.compile(r"[0-9][^0-9]|[-/ ][0-9]{4}$")  # rules out most words and codes at once
 _DAY = r"(?P<day>[0-9]{1,2})(?:st|nd|rd|th|er)?"
 _NAME = r"(?P<month>[^\W\d_]{3,12})\.?"
 _YEAR = r"(?P<year>[0-9]{4}|[0-9]{2})"
@@ -52,9 +53,6 @@ _UNAMBIGUOUS = [
         r"(?P<year>[0-9]{4})[年년] ?(?P<month>[0-9]{1,2})[月월](?: ?(?P<day>[0-9]{1,2})[日일])?",
     )
 ]
-_ISO_SHAPE = re.compile(rb"0000-00-00([T ]00:00(?::00(?:\.0{1,6})?)?(Z|[-+]00(?::?00)?)?)?")
-_ZEROED = bytes.maketrans(b"123456789", b"000000000")
-_MAX_OFFSET = timedelta(hours=15, minutes=59)  # PostgreSQL's
 
 
 class Moment(NamedTuple):
@@ -66,7 +64,7 @@ def parse_moment(text: str) -> Moment | None:
     if len(text) > _LONGEST:
         return None
     day, *rest = _CLOCK_START.split(text, maxsplit=1)
-    days = _parse_day(day)
+    days = parse_day(day)
     if not days:
         return None
     clock = _parse_clock(rest[0]) if rest else ("", "date")
@@ -79,64 +77,18 @@ def parse_moment(text: str) -> Moment | None:
     return Moment({order: iso + suffix for order, iso in days.items()} if suffix else days, sql_type)
 
 
-def iso_type(packed: bytes) -> str | None:
-    """The SQL type of a packed column that PostgreSQL can take as it is, or None."""
-    shapes = [_ISO_SHAPE.fullmatch(shape) for shape in set(packed.translate(_ZEROED).split(b"\0")) if shape]
-    zoned = {bool(shape[2]) for shape in shapes if shape}
-    if not all(shapes) or len(zoned) != 1:
-        return None
-    try:
-        moments = list(map(datetime.fromisoformat, set(packed.decode().split("\0")) - {""}))
-    except ValueError:
-        return None
-    if zoned == {False}:
-        timed = any(shape and shape[1] for shape in shapes) and any(m.time() != time.min for m in moments)
-        return "timestamp" if timed else "date"
-    if re.search(rb"0001-|9999-|[-+]\d\d:?[6-9]\d(?:\0|$)", packed):
-        return None
-    offsets = set(map(datetime.utcoffset, moments))
-    return None if any(offset and abs(offset) > _MAX_OFFSET for offset in offsets) else "timestamptz"
-
-
-def split_clocks(packed: bytes) -> tuple[bytes, list[bytes]] | None:
-    """A packed column of values like 1/31/2026 9:05 PM, as its packed days and its ISO times.
-
-    Such values seldom repeat, but their halves do, so each half is parsed once.
-    """
-    if b":" not in packed:
-        return None
-    days, _, clocks = zip(*(value.partition(b" ") for value in packed.split(b"\0")), strict=True)
-    if not all(len(day) <= _LONGEST and _parse_day(unpack(day)) for day in set(days) if day):
-        return None
-    if max(map(len, clocks)) > _LONGEST:
-        return None
-    try:
-        return b"\0".join(days), list(map(_local_time, clocks))
-    except ValueError:
-        return None
-
-
-@lru_cache(maxsize=24 * 60 * 60)
-def _local_time(text: bytes) -> bytes:
-    clock = _parse_clock(text.decode()) if text else ("", "date")
-    if clock is None or clock[1] == "timestamptz":
-        raise ValueError(text)
-    return clock[0].encode()
-
-
-@lru_cache(maxsize=16_384)
-def day_from_number(digits: bytes) -> bytes | None:
+def day_from_number(digits: str) -> str | None:
     """Reads 20260131, or a spreadsheet's count of days such as 46053."""
-    if re.fullmatch(rb"(?:19|20)\d{6}", digits):
-        text = digits.decode()
-        return (_iso(text[:4], text[4:6], text[6:]) or "").encode() or None
-    if digits.isdigit() and int(digits) in _SERIALS:
-        return (_SERIAL_EPOCH + timedelta(int(digits))).isoformat().encode()
+    if re.fullmatch(r"(?:19|20)[0-9]{6}", digits):
+        return _iso(digits[:4], digits[4:6], digits[6:])
+    if digits.isdigit() and int(digits) in _SPREADSHEET_DAYS:
+        return (_SPREADSHEET_DAY_ZERO + timedelta(int(digits))).isoformat()
     return None
 
 
 @lru_cache(maxsize=16_384)
-def _parse_day(text: str) -> dict[str, str]:
+def parse_day(text: str) -> dict[str, str]:
+    """A date in ISO 8601, under each date order that fits."""
     text = _WEEKDAY.sub("", text.lower())
     if numeric := _NUMERIC.fullmatch(text):
         first, separator, second, third = numeric.groups()
@@ -150,14 +102,14 @@ def _parse_day(text: str) -> dict[str, str]:
             DateOrder.YMD: _iso(first, second, third),
         }
         return {order: iso for order, iso in readings.items() if iso}
-    for pattern in _UNAMBIGUOUS:
+    for pattern in _UNAMBIGUOUS if _COULD_BE_A_DATE.search(text) else ():
         if found := pattern.fullmatch(text):
             return _in_any_order(_iso(found["year"], found["month"], found.groupdict().get("day") or "1"))
     return {}
 
 
 def _in_any_order(iso: str | None) -> dict[str, str]:
-    return dict.fromkeys(DateOrder, iso) if iso else {}
+    return dict.fromkeys(_ORDERS, iso) if iso else {}
 
 
 def _iso(year: str, month: str, day: str) -> str | None:

@@ -1,26 +1,158 @@
-"""Reads CSV and TSV."""
+"""Reads CSV and TSV.
+
+Python's csv module defines how a file is split into cells, and reads its start and its end, where titles and
+notes are. DuckDB splits the long middle many times faster. If the middle is irregular, Python reads it too.
+"""
 
 import csv
+import io
 import re
-from collections.abc import Iterator
-from typing import IO
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from itertools import chain, islice
+from typing import IO, NamedTuple
 
-from chartside.core.errors import invalid
+import duckdb
+
+from chartside.core.errors import Failure, invalid
 
 from . import limits
-from .grid import Grid, Row
-from .layout import find_table
+from .grid import SPACES, Grid, Row
+from .layout import FOOTER_ROWS, data_batches, find_table, is_filler
 from .numbers import parse_number
+from .staging import Staging, literal, path_of
 
 _SEPARATORS = [",", ";", "\t", "|"]
 _SAMPLE_LINES = 40
 _SAMPLE_CHARACTERS = 65_536
+_BLOCK_CHARACTERS = 1 << 18
+_END_CHARACTERS_PER_COLUMN = 4_096  # enough for more than FOOTER_ROWS rows
+_COLUMNS_TO_SUSPECT = 30  # enough to rule out nearly every row of data as filler
 _NO_SEPARATOR = "\x1f"
 _QUOTED = re.compile(r'(?<![^\r\n,;\t| ])"(?:[^"]++|"")*+(?:"|\Z)')
 
 
+class _Dialect(NamedTuple):
+    separator: str
+    skips_spaces: bool  # after a separator
+
+
 def read_delimited(text: IO[str], keep_indents: bool = False) -> Grid:
     """`keep_indents`: spaces after a separator belong to the value, unless the first line has them too."""
+    return _grid(text, _dialect(text, keep_indents))
+
+
+def stage_delimited(text: IO[str], staging: Staging, on_progress: Callable[[], None]) -> Grid:
+    """Puts all the rows into `staging`."""
+    dialect = _dialect(text, keep_indents=False)
+    start = text.tell()
+    grid = _grid(text, dialect)
+    text.seek(start)
+    for _ in islice(_rows(text, dialect), grid.rows_above):
+        pass
+    if not _stage_with_duckdb(text, dialect, grid, staging, on_progress):
+        staging.clear()
+        text.seek(start)
+        grid = _grid(text, dialect)
+        for rows in grid.batches:
+            staging.add_rows(rows)
+            on_progress()
+    grid.batches = ()
+    return grid
+
+
+def _stage_with_duckdb(
+    text: IO[str], dialect: _Dialect, grid: Grid, staging: Staging, on_progress: Callable[[], None]
+) -> bool:
+    """False if Python must read the file: it is short or irregular, or has a fault to be named by its line."""
+    width = len(grid.names)
+    end_length = _END_CHARACTERS_PER_COLUMN * width
+    end, line_count = "", 0
+    while block := text.read(_BLOCK_CHARACTERS) + text.readline(limits.CELL_CHARACTERS):
+        if _duckdb_would_differ(block, dialect.separator):
+            return False
+        end += block
+        cut = end.rfind("\n", 0, max(0, len(end) - end_length)) + 1
+        line_count += end.count("\n", 0, cut)
+        limits.check_unpacked(staging.scratch.tell() + len(end))
+        staging.scratch.write(end[:cut].encode())
+        end = end[cut:]
+        if len(end) > end_length + limits.CELL_CHARACTERS:
+            return False
+        on_progress()
+    # An odd number of quotes suggests that the cut fell inside a value of several lines.
+    quotes, lines = end.count('"'), io.StringIO(end, newline="")
+    while quotes % 2 and (line := lines.readline()):
+        quotes -= line.count('"')
+        staging.scratch.write(line.encode())
+    if not line_count:
+        return False
+    try:
+        last_rows = list(chain.from_iterable(data_batches(grid, _rows(lines, dialect))))
+    except Failure:
+        return False
+    if len(last_rows) < FOOTER_ROWS or not _stage_middle(dialect.separator, width, line_count, staging):
+        return False
+    _remove_filler(grid.names, staging)
+    staging.add_rows(last_rows)
+    return True
+
+
+def _duckdb_would_differ(block: str, separator: str) -> bool:
+    """Whether the text holds a NUL, or spaces beside a quote that the two readers treat differently."""
+    if "\0" in block:
+        return True
+    if '"' not in block:
+        return False
+    return '  "' in block or bool(re.search(rf'" +(?:["\r\n{re.escape(separator)}]|\Z)', block))
+
+
+def _stage_middle(separator: str, width: int, line_count: int, staging: Staging) -> bool:
+    size = staging.scratch.tell()
+    staging.scratch.seek(0)  # which also flushes it
+    staging.widen(width)
+    columns = ", ".join(f"c{index}: 'VARCHAR'" for index in range(width))
+    most_rows = min(limits.ROWS, limits.CELLS // width)
+    with suppress(duckdb.InvalidInputException, duckdb.BinderException, duckdb.NotImplementedException):
+        staging.add_query(
+            f"FROM read_csv({path_of(staging.scratch)}, auto_detect = false, header = false, "
+            f"""delim = {literal(separator)}, quote = '"', escape = '"', columns = {{{columns}}}, """
+            f"strict_mode = true, compression = 'none', max_line_size = {limits.CELL_CHARACTERS})"
+            + (f" LIMIT {most_rows + 1}" if line_count > most_rows else ""),
+            size,
+        )
+        return True
+    return False
+
+
+def _remove_filler(names: Row, staging: Staging) -> None:
+    """DuckDB finds the rows that could be filler, and `is_filler` judges each distinct one."""
+    other_spaces = "".join(space for space in SPACES if space > "~")
+    suspect = " AND ".join(
+        f"(c{index} IS NULL OR c{index} < '!' OR c{index} = {literal(name.replace(chr(0), ''))} "
+        f"OR (c{index} > '~' AND contains('{other_spaces}', c{index}[1])))"
+        for index, name in enumerate(names[:_COLUMNS_TO_SUSPECT])
+    )
+    staging.remove_rows(
+        [
+            row_id
+            for *row, row_ids in staging.rows(
+                f"SELECT *, list(rowid) FROM cells WHERE {suspect} GROUP BY ALL"
+            )
+            if is_filler([(cell or "").lstrip(" ") for cell in row], names)
+            for row_id in row_ids
+        ]
+    )
+
+
+def _grid(text: IO[str], dialect: _Dialect) -> Grid:
+    grid = find_table(_rows(text, dialect))
+    grid.point_is_usual = dialect.separator in (",", _NO_SEPARATOR)
+    return grid
+
+
+def _dialect(text: IO[str], keep_indents: bool) -> _Dialect:
+    """Leaves `text` at its first row."""
     sample = text.read(_SAMPLE_CHARACTERS)
     text.seek(0)
     if re.match(r"\s*<(?:!doctype|html|\?xml|table)", sample, re.IGNORECASE):
@@ -31,9 +163,7 @@ def read_delimited(text: IO[str], keep_indents: bool = False) -> Grid:
     else:
         separator = _separator(sample)
     padded = not keep_indents or f"{separator} " in re.split(r"[\r\n]", sample.lstrip(), maxsplit=1)[0]
-    grid = find_table(_rows(text, separator, padded))
-    grid.point_is_usual = separator in (",", _NO_SEPARATOR)
-    return grid
+    return _Dialect(separator, padded)
 
 
 def _separator(sample: str) -> str:
@@ -66,10 +196,15 @@ def _is_one_column(lines: list[str], present: list[str]) -> bool:
     return len(split) * 2 <= len(below) or (not has_numbers and is_prose)
 
 
-def _rows(text: IO[str], separator: str, padded: bool) -> Iterator[Row]:
+def _rows(text: IO[str], dialect: _Dialect) -> Iterator[Row]:
     csv.field_size_limit(limits.CELL_CHARACTERS)
     # Strict, or a quote that is never closed would swallow the rows after it.
-    reader = csv.reader(text, delimiter=separator, skipinitialspace=padded, strict=True)
+    reader = csv.reader(
+        iter(text.readline, ""),
+        delimiter=dialect.separator,
+        skipinitialspace=dialect.skips_spaces,
+        strict=True,
+    )
     try:
         yield from reader
     except csv.Error as error:

@@ -2,33 +2,36 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from typing import TypeVar
 
-from . import limits
-
 Row = list[str]
-Advance = Callable[[float], None]
+OnProgress = Callable[[float], None]  # called with the fraction that is done
 T = TypeVar("T")
 
-NATIVE = "\udcff"
-"""Leads a number that its format stores as one, so that no decimal mark is asked about.
+NATIVE = "\ufdd0"
+"""Put before a number that the file stores as a number, not as text, so that its decimal mark is known.
 
-No decoded text holds a lone surrogate, so a file cannot forge it.
+Unicode reserves this character for a program's own use.
 """
-NATIVE_BYTE = b"\xff"
-_BATCH_CELLS = 16_384  # small enough to stay in the processor's cache
+NO_BREAK_SPACES = "\u00a0\u202f"
+SPACES = "".join(filter(str.isspace, map(chr, range(0x3001))))
+_BATCH_CELLS = 200_000
 
 
 @dataclass(slots=True)
 class Grid:
+    """A table of text, before its columns have types."""
+
     names: list[str]  # may grow while the batches are read
     batches: Iterable[list[Row]]  # the rows of one batch are equally long
     point_is_usual: bool = False  # whether this format's 1.234 is a decimal unless shown otherwise
     sheets: tuple[str, ...] = ()
     sheet: str | None = None
+    encoding: str | None = None
+    rows_above: int = 0  # the rows before the data: titles, the header and units
     total: Row | None = None  # a last row labelled as a total; known once the batches are read
 
 
@@ -41,20 +44,14 @@ def in_batches(items: Iterator[T], width: int) -> Iterator[list[T]]:
         yield batch
 
 
-def pack(cells: Sequence[str]) -> bytes:
-    """Tidies a column and joins it with NULs, so that it can be worked on without a loop over its cells."""
-    text = "\0".join(map(str.strip, cells))
-    if text.count("\0") >= len(cells):
-        text = "\0".join(cell.replace("\0", "").strip() for cell in cells)
-    if len(text) > limits.CELL_CHARACTERS and max(map(len, cells)) > limits.CELL_CHARACTERS:
-        raise limits.exceeded(limits.CELL_CHARACTERS, "characters in one cell")
-    if not text.isascii():
-        text = unicodedata.normalize("NFC", text).replace("\u00a0", " ").replace("\u202f", " ")
-    return text.encode(errors="surrogateescape")
-
-
-def unpack(packed: bytes) -> str:
-    return packed.decode(errors="surrogateescape")
+def tidy(cell: str) -> str:
+    """Makes text that looks the same be the same."""
+    cell = cell.replace("\0", "").strip()
+    if not cell.isascii():
+        cell = unicodedata.normalize("NFC", cell)
+        for space in NO_BREAK_SPACES:
+            cell = cell.replace(space, " ")
+    return cell
 
 
 def without_surrogates(text: str) -> str:

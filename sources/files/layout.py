@@ -4,16 +4,15 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, islice, pairwise
-from operator import itemgetter
 
 from chartside.core.errors import invalid
 
 from . import limits
 from .cells import VALUES, Kind, classify
-from .grid import NATIVE, Grid, Row, in_batches, pack, quoted
+from .grid import NATIVE, Grid, Row, in_batches, quoted
 
-_LOOKAHEAD = 100
-_MAX_FOOTER_LENGTH = 20
+_LOOKAHEAD = 100  # the rows among which the header is looked for
+FOOTER_ROWS = 20  # the last rows, among which notes and a total are looked for
 _TOTAL = re.compile(
     r"(?:grand )?(?:totals?|totale|totaal|sum|summe|gesamt(?:summe|ergebnis)?|celkem|razem|suma"
     r"|итого|合計|合计)(?: [^\d\W]+)? ?:?",
@@ -36,12 +35,13 @@ def find_table(rows: Iterator[Row]) -> Grid:
     top = [first, *islice(rows, _LOOKAHEAD)]
     limits.check_size(0, max(map(len, top)))
     names, start = _header(top)
-    grid = Grid(names, ())
-    grid.batches = _body(grid, chain(top[start:], rows), skipped + start)
+    grid = Grid(names, (), rows_above=skipped + start)
+    grid.batches = data_batches(grid, chain(top[start:], rows))
     return grid
 
 
 def _filled(row: Row) -> list[int]:
+    """The positions of the cells that are not blank."""
     return [index for index, cell in enumerate(row) if cell and cell.strip().strip("\0\x1a")]
 
 
@@ -50,7 +50,7 @@ def _cell(row: Row, index: int) -> str:
 
 
 def _kind(row: Row, index: int) -> Kind:
-    return classify(pack(row[index : index + 1])).kind
+    return classify(row[index] if index < len(row) else "").kind
 
 
 def _header(top: list[Row]) -> tuple[Row, int]:
@@ -146,21 +146,23 @@ def _with_units(names: Row, top: list[Row], at: int, typed: dict[int, Kind]) -> 
     ], at + 2
 
 
-def _body(grid: Grid, rows: Iterator[Row], before: int) -> Iterator[list[Row]]:
+def data_batches(grid: Grid, rows: Iterator[Row]) -> Iterator[list[Row]]:
+    """The rows of data among those below the header. Sets `grid.total` if the last is labelled as one."""
+    before = grid.rows_above
     held: list[Row] = []
     for batch in in_batches(rows, len(grid.names)):
         held += batch
         limits.check_size(before, 0)
         # The end of the table is held back, with the empty rows after it, as it may be a footer.
-        if len(held) > _MAX_FOOTER_LENGTH * 2:
+        if len(held) > FOOTER_ROWS * 2:
             end = len(held)
             if not any(map(any, batch)):
                 end = next((i + 1 for i in range(end - len(batch) - 1, -1, -1) if any(held[i])), 0)
                 del held[end + 1 :]
-            ready, held = held[: max(0, end - _MAX_FOOTER_LENGTH)], held[max(0, end - _MAX_FOOTER_LENGTH) :]
-            yield _squared(ready, grid.names, before)
+            ready, held = held[: max(0, end - FOOTER_ROWS)], held[max(0, end - FOOTER_ROWS) :]
+            yield _fitted_to_header(ready, grid.names, before)
             before += len(ready)
-    last = _squared(_without_notes(held, grid.names), grid.names, before)
+    last = _fitted_to_header(_without_notes(held, grid.names), grid.names, before)
     if last and _TOTAL.fullmatch(_cell(last[-1], _filled(last[-1])[0])):
         grid.total = last.pop()
     yield last
@@ -184,7 +186,7 @@ def _is_note(row: Row, column: int) -> bool:
     return _kind(row, column) is Kind.WORDS and (text[0] in "#*©(" or ": " in text or text.count(" ") > 3)
 
 
-def _squared(rows: list[Row], names: Row, before: int) -> list[Row]:
+def _fitted_to_header(rows: list[Row], names: Row, before: int) -> list[Row]:
     """Rows as long as the header, without the empty ones and the header's repeats."""
     width = len(names)
     if set(map(len, rows)) != {width}:
@@ -197,8 +199,9 @@ def _squared(rows: list[Row], names: Row, before: int) -> list[Row]:
                 )
             if len(row) != width:
                 rows[index] = row[:width] + [""] * (width - len(row))
-    if min(map(str.strip, map(itemgetter(0), rows)), default="") < " ":
-        rows = [row for row in rows if "".join(row).strip().strip("\0\x1a")]
-    if width > 1 and names in rows:
-        rows = [row for row in rows if row != names]
-    return rows
+    return [row for row in rows if not is_filler(row, names)]
+
+
+def is_filler(row: Row, names: Row) -> bool:
+    """Whether a row is empty, or repeats the header."""
+    return not "".join(row).strip().strip("\0\x1a") or (row == names and len(names) > 1)

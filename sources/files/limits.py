@@ -1,5 +1,8 @@
 """How much one file may hold, and how much reading it may cost."""
 
+import errno
+import os
+
 from chartside.core.errors import Failure, invalid
 
 COLUMNS = 1_000
@@ -10,9 +13,11 @@ CELL_CHARACTERS = 1_000_000
 NAME_CHARACTERS = 1_000
 NESTING = 32
 UNPACKED_BYTES = 1 << 30
-MEMORY_BYTES = 2 << 30
+SPILLED_BYTES = 8 << 30  # what DuckDB may move from memory to temporary files
+MEMORY_BYTES = 1 << 30
 CPU_SECONDS = 300
 CONCURRENT_READS = 2
+DISK_FULL_STATUS = errno.ENOSPC  # the exit status of a worker that ran out of temporary space
 
 
 def exceeded(limit: int, what: str) -> Failure:
@@ -26,6 +31,21 @@ def check_size(rows: int, columns: int) -> None:
         raise exceeded(ROWS, "rows")
     if rows * columns > CELLS:
         raise exceeded(CELLS, "cells")
+
+
+def check_cell(length: int) -> None:
+    if length > CELL_CHARACTERS:
+        raise exceeded(CELL_CHARACTERS, "characters in one cell")
+
+
+def check_depth(depth: int) -> None:
+    if depth > NESTING:
+        raise exceeded(NESTING, "levels of nesting")
+
+
+def is_disk_full(error: str) -> bool:
+    """Goes by the message, because DuckDB's errors carry no number."""
+    return os.strerror(errno.ENOSPC) in error
 
 
 def check_unpacked(size: int) -> None:

@@ -1,25 +1,29 @@
-"""Reads a file into a table, and stores it.
+"""Reads an uploaded file into Parquet.
 
-Each file is read by a process of its own: it shares no interpreter lock with the event loop, a bomb
-or a crash in a parser ends only that process, and its memory goes back to the system afterwards.
+The work is done by another process (worker.py): it shares no interpreter lock with the event loop, a bomb
+or a crash in a parser ends only that process, and its memory goes back to the system afterwards. Starting
+one takes longer than reading an ordinary file, so a worker that stayed small waits a while for the next.
 """
 
 import asyncio
+import atexit
+import errno
 import json
 import logging
 import os
+import secrets
 import shutil
 import signal
+import socket
 import subprocess
 import sys
 import tempfile
+import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import asdict
-from typing import Any, BinaryIO
-
-import asyncpg
+from typing import IO, Any, BinaryIO
 
 from chartside.core.errors import invalid
 from chartside.sources.source import Column, ColumnType
@@ -28,22 +32,28 @@ from . import limits
 from .options import ReadOptions
 from .parsed import ParsedTable
 
-__all__ = ["INDEXED_ROWS", "ParsedTable", "Progress", "read_table", "store_table"]
+__all__ = ["ParsedTable", "Progress", "read_table", "start_worker_ahead"]
 
 Progress = Callable[[str, float], None]
-"""Called on the event loop with "reading", "converting" or "storing", and that stage's fraction."""
+"""Called on the event loop with "reading" or "converting", and that stage's fraction."""
 
-ROW_NUMBER = "n"
-INDEXED_ROWS = 1_000
-"""A query that says `n <= INDEXED_ROWS`, or less, as a literal reads only those rows."""
+IDLE_SECONDS = 60
+_MAX_OPTION_LENGTH = 255
+_OUT_OF_MEMORY = (
+    *("MemoryError", "Out of Memory", "bad_alloc", "can't start new thread", "allocate memory"),
+    *("memory allocation", "capacity overflow"),  # from the workbook reader
+)
 
 _log = logging.getLogger(__name__)
-_readers = ThreadPoolExecutor(limits.CONCURRENT_READS, "table-reader")
-_MAX_OPTION_LENGTH = 255
+_threads = ThreadPoolExecutor(limits.CONCURRENT_READS, "table-reader")
 
 
 async def read_table(
-    file: BinaryIO, filename: str, options: ReadOptions, progress: Progress | None = None
+    file: BinaryIO,
+    filename: str,
+    options: ReadOptions,
+    progress: Progress | None = None,
+    memory_bytes: int = limits.MEMORY_BYTES,
 ) -> ParsedTable:
     for field, value in (("sheet", options.sheet), ("encoding", options.encoding)):
         if value and len(value) > _MAX_OPTION_LENGTH:
@@ -54,103 +64,163 @@ async def read_table(
         if progress:
             loop.call_soon_threadsafe(progress, stage, fraction)
 
-    reading = _Reading(file, json.dumps([filename[-_MAX_OPTION_LENGTH:], asdict(options)]), report)
+    reading = _Reading(file, filename[-_MAX_OPTION_LENGTH:], options, memory_bytes, report)
     try:
-        return await loop.run_in_executor(_readers, reading.run)
+        return await loop.run_in_executor(_threads, reading.run)
     finally:
-        reading.stop()
+        reading.cancel()
 
 
-async def store_table(
-    connection: "asyncpg.Connection[Any]",
-    parsed: ParsedTable,
-    schema: str,
-    name: str,
-    progress: Progress | None = None,
-) -> None:
-    """Creates and fills the table, inside the caller's transaction. Column "n" numbers the rows from 1."""
-    table = ".".join('"' + part.replace('"', '""') + '"' for part in (schema, name))
-    columns = ", ".join(f"{column.key} {column.sql_type}" for column in parsed.columns)
-    await connection.execute(f"CREATE TABLE {table} (n integer NOT NULL, {columns})")
-    # An index of the first rows alone costs next to nothing, and spares a preview the whole table.
-    await connection.execute(f"CREATE INDEX ON {table} (n) WHERE n <= {INDEXED_ROWS}")
+def start_worker_ahead() -> None:
+    """Call when a file is on its way, so that its worker starts while the file arrives. Does not block."""
+    _threads.submit(lambda: _idle.keep(_idle.take() or _Worker()))
 
-    sent, size, unfinished = 0, parsed.byte_count, b""
-    try:
-        # A COPY for each chunk: asyncpg cannot end a streamed one cleanly once its connection is lost.
-        while chunk := await asyncio.to_thread(parsed.chunk, sent):
-            data = unfinished + chunk
-            end = data.rfind(b"\n") + 1
-            rows: Any = memoryview(data)[:end]  # asyncpg's stubs leave out buffers
-            unfinished = data[end:]
-            # Frozen rows spare the first chart a rewrite of every page.
-            await connection.copy_to_table(name, schema_name=schema, source=rows, null="", freeze=True)
-            sent += len(chunk)
-            if progress:
-                progress("storing", sent / size)
-    except asyncpg.ProgramLimitExceededError:
-        raise invalid(
-            "file", f"A row of {len(parsed.columns):,} columns is too wide to store. Remove some columns."
-        ) from None
+
+class _Worker:
+    def __init__(self) -> None:
+        # Every other temporary file has no name, and so vanishes with the processes that hold it.
+        self._spill_folder = os.path.join(tempfile.gettempdir(), f"chartside-read-{secrets.token_hex(16)}")
+        self._errors = tempfile.TemporaryFile()  # noqa: SIM115
+        self._socket, theirs = socket.socketpair()
+        self._answers = self._socket.makefile("rb")
+        with theirs:
+            self.process = subprocess.Popen(
+                # -P keeps the working directory, where anyone's csv.py may lie, off the import path.
+                [sys.executable, "-P", "-m", f"{__package__}.worker", self._spill_folder],
+                stdin=theirs.fileno(),
+                stdout=theirs.fileno(),
+                stderr=self._errors,
+                env=os.environ | {"RUST_BACKTRACE": "0"},
+            )
+
+    def ask(self, request: str, files: list[IO[bytes]], report: Progress) -> dict[str, Any] | None:
+        """The worker's answer, or None if it died."""
+        with suppress(ConnectionError):
+            socket.send_fds(self._socket, [request.encode()], [file.fileno() for file in files])
+            while (line := self._answers.readline()).endswith(b"\n"):
+                message: dict[str, Any] = json.loads(line)
+                if "stage" not in message:
+                    return message
+                report(message["stage"], message["fraction"])
+        self.process.wait()
+        return None
+
+    def last_words(self) -> str:
+        self._errors.seek(max(0, self._errors.seek(0, os.SEEK_END) - 65_536))
+        return self._errors.read().decode(errors="replace")
+
+    def close(self) -> None:
+        self.process.kill()
+        self.process.wait()
+        shutil.rmtree(self._spill_folder, ignore_errors=True)
+        for each in (self._answers, self._socket, self._errors):
+            each.close()
+
+
+class _IdleWorker:
+    """Holds at most one worker between files, and ends it after IDLE_SECONDS."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._held: tuple[_Worker, threading.Timer] | None = None
+
+    def keep(self, worker: _Worker) -> None:
+        timer = threading.Timer(IDLE_SECONDS, self.close)
+        timer.daemon = True
+        timer.start()
+        if replaced := self._swap((worker, timer)):
+            replaced.close()
+
+    def take(self) -> _Worker | None:
+        worker = self._swap(None)
+        if worker and worker.process.poll() is not None:
+            worker.close()
+            return None
+        return worker
+
+    def close(self) -> None:
+        if worker := self._swap(None):
+            worker.close()
+
+    def _swap(self, new: tuple[_Worker, threading.Timer] | None) -> _Worker | None:
+        with self._lock:
+            old, self._held = self._held, new
+        if old:
+            old[1].cancel()
+        return old[0] if old else None
+
+
+_idle = _IdleWorker()
+atexit.register(_idle.close)
 
 
 class _Reading:
-    """One worker process, run from a thread and stopped from the event loop."""
+    """One file's time with a worker: run from a thread, and cancelled from the event loop."""
 
-    def __init__(self, file: BinaryIO, request: str, report: Progress) -> None:
-        self._file, self._request, self._report = file, request, report
-        self._process: subprocess.Popen[bytes] | None = None
-        self._stopped = False
+    def __init__(
+        self, file: BinaryIO, filename: str, options: ReadOptions, memory_bytes: int, report: Progress
+    ) -> None:
+        self._file, self._memory_bytes, self._report = file, memory_bytes, report
+        self._request = json.dumps([filename, asdict(options), memory_bytes])
+        self._lock = threading.Lock()  # so that a late cancellation cannot kill the next file's worker
+        self._worker: _Worker | None = None
+        self._cancelled = False
 
-    def stop(self) -> None:
-        self._stopped = True
-        if self._process:
-            self._process.kill()
+    def cancel(self) -> None:
+        with self._lock:
+            self._cancelled = True
+            if self._worker:
+                self._worker.process.kill()
 
     def run(self) -> ParsedTable:
         with ExitStack() as unless_read:
-            rows = unless_read.enter_context(tempfile.TemporaryFile())
-            result = self._result(rows.fileno())
-            if "errno" in result:
-                raise OSError(result["errno"], os.strerror(result["errno"]))
-            if "refusal" in result:
-                raise invalid(result["field"], result["refusal"])
-            columns = tuple(Column(**c | {"type": ColumnType(c["type"])}) for c in result["columns"])
+            output = unless_read.enter_context(tempfile.TemporaryFile())
+            answer = self._answer(output)
+            if "refusal" in answer:
+                raise invalid(answer["field"], answer["refusal"])
+            table = answer["table"]
+            columns = tuple(Column(**c | {"type": ColumnType(c["type"])}) for c in table["columns"])
+            output.seek(0)
             unless_read.pop_all()
-            return ParsedTable(columns, result["row_count"], tuple(result["sheets"]), result["sheet"], rows)
+            return ParsedTable(**table | {"columns": columns, "sheets": tuple(table["sheets"])}, file=output)
 
-    def _result(self, rows: int) -> dict[str, Any]:
-        # -P keeps the working directory, where anyone's csv.py may lie, off the import path.
-        command = [sys.executable, "-P", "-m", f"{__package__}.worker", str(rows), self._request]
-        environment = os.environ | {"POLARS_MAX_THREADS": "2", "RUST_BACKTRACE": "0"}
-        with tempfile.TemporaryFile() as copy, tempfile.TemporaryFile() as errors:
-            self._file.seek(0)
-            shutil.copyfileobj(self._file, copy, 1 << 20)
-            copy.seek(0)
-            with subprocess.Popen(
-                command, stdin=copy, stdout=subprocess.PIPE, stderr=errors, pass_fds=[rows], env=environment
-            ) as self._process:
-                if self._stopped:
-                    self.stop()
-                for line in self._process.stdout or ():
-                    message: dict[str, Any] = json.loads(line)
-                    if "stage" not in message:
-                        self._process.kill()  # it has only its memory left to free
-                        return message
-                    if not self._stopped:
-                        self._report(message["stage"], message["fraction"])
-            errors.seek(0)
-            raise self._death(self._process.returncode, errors.read(65_536).decode(errors="replace"))
+    def _answer(self, output: IO[bytes]) -> dict[str, Any]:
+        worker = self._worker = _idle.take() or _Worker()
+        answer = None
+        try:
+            with tempfile.TemporaryFile() as copy:
+                self._file.seek(0)
+                shutil.copyfileobj(self._file, copy, 1 << 20)
+                copy.flush()
+                if not self._cancelled:
+                    answer = worker.ask(self._request, [copy, output], self._progress)
+            if answer is None:
+                raise self._cause_of_death(worker.process.returncode, worker.last_words())
+            return answer
+        finally:
+            with self._lock:
+                self._worker = None
+                reusable = answer and answer["reusable"] and not self._cancelled
+            if reusable:
+                _idle.keep(worker)
+            else:
+                worker.close()
 
-    def _death(self, status: int, errors: str) -> Exception:
+    def _progress(self, stage: str, fraction: float) -> None:
+        if not self._cancelled:
+            self._report(stage, fraction)
+
+    def _cause_of_death(self, status: int, errors: str) -> Exception:
+        if status == limits.DISK_FULL_STATUS:
+            return OSError(errno.ENOSPC, "No space is left for temporary files")
         if status == -signal.SIGXCPU:
             return invalid("file", f"Reading the file takes more than {limits.CPU_SECONDS} s, the limit.")
-        if "MemoryError" in errors or "memory allocation" in errors or "capacity overflow" in errors:
+        if any(sign in errors for sign in _OUT_OF_MEMORY):
             return invalid(
                 "file",
-                f"Reading the file needs more than {limits.MEMORY_BYTES >> 30} GB of memory, the limit. "
+                f"Reading the file needs more than {self._memory_bytes >> 20:,} MB of memory, the limit. "
                 "In a workbook, clear any stray cell far from the table.",
             )
-        if not self._stopped:
+        if not self._cancelled:
             _log.error("The file reader ended with status %s: %s", status, errors)
         return invalid("file", "The file could not be read. It may be damaged: save it again.")

@@ -23,7 +23,7 @@ def number_formats(file: BinaryIO, sheet: str, rows: range, columns: range) -> d
     if not zipfile.is_zipfile(file):
         return {}
     package = _Package(file)
-    styles = _telling_styles(package) if "xl/styles.xml" in package.paths else {}
+    styles = _styles_that_matter(package) if "xl/styles.xml" in package.paths else {}
     found: dict[int, bytearray] = {}
     row = column = -1
 
@@ -62,7 +62,7 @@ class _Package:
         return found
 
 
-def _telling_styles(package: _Package) -> dict[str, int]:
+def _styles_that_matter(package: _Package) -> dict[str, int]:
     codes, section = dict(_BUILT_IN), ""
     format_ids = []
     for tag, attributes in package.elements("xl/styles.xml"):

@@ -32,21 +32,20 @@ def _digits(mark: str, groups: str) -> re.Pattern[str]:
 
 
 _DIGITS = {DecimalMark.POINT: _digits(".", ",' "), DecimalMark.COMMA: _digits(",", ".' ")}
+_NATIVE_NUMBER = re.compile(NATIVE + r"(-?[0-9]*\.?[0-9]+(?:[eE][-+]?[0-9]{1,3})?)(%?)")
 _UNGROUP = str.maketrans("", "", ".,' ")
 
 
 class Number(NamedTuple):
-    readings: dict[str, str]  # as PostgreSQL reads it, under each decimal mark that fits
+    readings: dict[str, str]  # in plain digits, under each decimal mark that fits
     unit: str
 
 
 def parse_number(text: str) -> Number | None:
-    if text.startswith(NATIVE):
-        fits = len(text) <= _LONGEST and len(text.lower().partition("e")[2].strip("+-%")) <= 3
-        digits, unit, _ = text[1:].partition("%")
-        return Number(dict.fromkeys(DecimalMark, digits), unit) if fits else None
     if len(text) > _LONGEST:
         return None
+    if native := _NATIVE_NUMBER.fullmatch(text):
+        return Number(dict.fromkeys(DecimalMark, native[1]), native[2])
     if not text.isascii():
         text = text.translate(_CHARACTERS)
     parts = _PARTS.fullmatch(text)

@@ -1,74 +1,89 @@
-"""Reads Parquet."""
+"""Reads Parquet. Its values become text like any other file's, so that the same rules give them a type."""
 
-import json
 from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
-import polars as pl
+import duckdb
+from duckdb.sqltypes import DuckDBPyType
 
 from chartside.core.errors import invalid
 
 from . import limits
-from .grid import NATIVE, Advance, Grid, Row, batch_size
+from .grid import NATIVE, Grid
+from .staging import Staging, path_of
+
+_EXACT_NUMBERS = ("tinyint", "smallint", "integer", "bigint", "hugeint", "decimal")
+_COLLECTIONS = ("list", "array", "map", "union", "variant")
 
 
-def read_parquet(file: BinaryIO, advance: Advance) -> Grid:
-    with _refusing_damage():
-        frame = pl.scan_parquet(file)
-        leaves = [
-            leaf
-            for index, (name, dtype) in enumerate(frame.collect_schema().items())
-            for leaf in _leaves(name, pl.nth(index), dtype, 1)
-        ]
-        height = frame.select(pl.len()).collect().item()
-    limits.check_size(height, len(leaves))
-    frame = frame.select(column.alias(str(index)) for index, (_, column) in enumerate(leaves))
-    return Grid([name for name, _ in leaves], _batches(frame, len(leaves), height, advance), True)
+class _Field(NamedTuple):
+    name: str
+    children: list["_Field"]
 
 
-@contextmanager
-def _refusing_damage() -> Iterator[None]:
+def stage_parquet(file: BinaryIO, staging: Staging) -> Grid:
     try:
-        yield
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
+        return _stage(path_of(file), staging)
+    except duckdb.Error as error:
+        if isinstance(error, duckdb.OutOfMemoryException) or limits.is_disk_full(str(error)):
+            raise
         raise invalid("file", "The Parquet file is damaged, encrypted or cut short.") from None
 
 
-def _leaves(name: str, column: pl.Expr, dtype: object, depth: int) -> Iterator[tuple[str, pl.Expr]]:
-    if depth > limits.NESTING:
-        raise limits.exceeded(limits.NESTING, "levels of nesting")
-    if isinstance(dtype, pl.Struct):
-        for index, field in enumerate(dtype.fields):
-            yield from _leaves(f"{name}.{field.name}", column.struct[index], field.dtype, depth + 1)
-    else:
-        yield name, column
+def _stage(path: str, staging: Staging) -> Grid:
+    # DuckDB renames columns that differ only in case, so the names are taken from the file's own schema.
+    fields = _field(staging.rows(f"SELECT name, num_children FROM parquet_schema({path})"), 0).children
+    table = f"read_parquet({path}, hive_partitioning = false)"
+    types = staging.database.sql(f"FROM {table}").types
+    columns = [
+        column
+        for index, (field, sql_type) in enumerate(zip(fields, types, strict=True), 1)
+        for column in _flattened(field.name, field, f"#{index}", sql_type, 1)
+    ]
+    (row_count,) = staging.one(f"SELECT count(*) FROM {table}")
+    limits.check_size(row_count, len(columns))
+    texts = [_as_text(sql, kind) for _, sql, kind in columns]
+    # A small file can unpack to any size, so the values that have no fixed length are measured first.
+    byte_count = row_count * len(columns)
+    for text, (_, _, kind) in zip(texts, columns, strict=True):
+        if kind in ("varchar", "blob", "geometry", *_COLLECTIONS):
+            size, longest = staging.one(f"SELECT sum(strlen({text})), max(length({text})) FROM {table}")
+            byte_count += size or 0
+            limits.check_cell(longest or 0)
+            limits.check_unpacked(byte_count)
+    staging.widen(len(columns))
+    staging.add_query(f"SELECT {', '.join(texts)} FROM {table}", byte_count)
+    return Grid([name for name, _, _ in columns], (), point_is_usual=True)
 
 
-def _batches(frame: pl.LazyFrame, width: int, height: int, advance: Advance) -> Iterator[list[Row]]:
-    done = 0
-    with _refusing_damage():
-        for batch in frame.collect_batches(chunk_size=batch_size(width)):
-            yield list(map(list, zip(*map(_texts, batch.iter_columns()), strict=True)))
-            done += batch.height
-            advance(done / max(height, 1))
+def _field(schema: Iterator[tuple[Any, ...]], depth: int) -> _Field:
+    """The schema lists each field before its children."""
+    limits.check_depth(depth // 2)  # a list takes two levels here
+    name, child_count = next(schema)
+    return _Field(name, [_field(schema, depth + 1) for _ in range(child_count or 0)])
 
 
-def _texts(column: pl.Series) -> list[str]:
-    dtype = column.dtype
-    if dtype.is_nested():
-        values = column.to_list()
-        return [
-            "" if v is None else json.dumps(v, ensure_ascii=False, default=str, separators=(",", ":"))
-            for v in values
-        ]
-    if dtype.is_float():
-        column = column.set(~column.is_finite().fill_null(True), None)
-    elif isinstance(dtype, pl.Datetime) and dtype.time_zone:
-        column = column.dt.convert_time_zone("UTC").dt.to_string("%Y-%m-%dT%H:%M:%S%.6fZ")
-    elif isinstance(dtype, pl.Duration):
-        column = column.dt.to_string("iso")
-    elif isinstance(dtype, pl.Binary):
-        return [(value or b"").decode(errors="backslashreplace") for value in column]
-    texts: list[str] = column.cast(pl.String).fill_null("").to_list()
-    return [text and NATIVE + text for text in texts] if dtype.is_numeric() else texts
+def _flattened(
+    name: str, field: _Field, sql: str, sql_type: DuckDBPyType, depth: int
+) -> Iterator[tuple[str, str, str]]:
+    """The name, SQL and kind of type of a column, or of each part of a struct."""
+    limits.check_depth(depth)
+    if sql_type.id != "struct":
+        yield name, sql, sql_type.id
+        return
+    for index, (child, (_, inner)) in enumerate(zip(field.children, sql_type.children, strict=True), 1):
+        assert isinstance(inner, DuckDBPyType)
+        part = f"struct_extract_at({sql}, {index})"
+        yield from _flattened(f"{name}.{child.name}", child, part, inner, depth + 1)
+
+
+def _as_text(sql: str, kind: str) -> str:
+    if kind in ("float", "double"):
+        return f"CASE WHEN isfinite({sql}) THEN '{NATIVE}' || {sql}::VARCHAR END"
+    if kind.removeprefix("u") in _EXACT_NUMBERS:
+        return f"'{NATIVE}' || {sql}::VARCHAR"
+    if kind in _COLLECTIONS:
+        return f"to_json({sql})::VARCHAR"
+    if kind == "blob":
+        sql = f"coalesce(try(decode({sql})), {sql}::VARCHAR)"
+    return f"nullif(replace({sql}::VARCHAR, chr(0), ''), '')"

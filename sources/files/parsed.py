@@ -1,26 +1,17 @@
-"""A file that has been read: its columns in memory, its rows in a temporary file."""
+"""A file that has been read: its columns and first rows in memory, and all its rows in a Parquet file."""
 
-import os
-import re
 import weakref
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
-from decimal import Decimal
+from datetime import datetime
+from decimal import MAX_PREC, Context, Decimal
 from typing import IO
 
-from chartside.sources.source import Cell, Column, Table
+from chartside.sources.source import Cell, Column, ColumnType, Table
+from chartside.sources.uploads.file_format import is_wide
 
-_CHUNK_BYTES = 1 << 21
-_ESCAPES = {"t": "\t", "n": "\n", "r": "\r", "\\": "\\"}
-_DECODERS: dict[str, Callable[[str], Cell]] = {
-    "text": lambda field: re.sub(r"\\(.)", lambda escape: _ESCAPES[escape[1]], field),
-    "numeric": Decimal,
-    "boolean": lambda field: field == "true",
-    "date": lambda field: field[:10],
-    "timestamp": lambda field: datetime.fromisoformat(field).isoformat(),
-    "timestamptz": lambda field: datetime.fromisoformat(field).astimezone(UTC).isoformat(),
-}
+PREVIEW_ROWS = 20
+_EXACT = Context(prec=MAX_PREC)
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,31 +20,25 @@ class ParsedTable:
     row_count: int
     sheets: tuple[str, ...]  # empty unless the file is a workbook
     sheet: str | None  # the one that was read
-    _rows: IO[bytes]  # in COPY's text format; it has no name, so closing it frees the space
+    encoding: str | None  # Python's name for the one that was used; None unless the file is text
+    file: IO[bytes]  # Parquet; it has no name, so closing it frees the space
+    first_rows: Sequence[Sequence[str | None]]  # the stored values, as DuckDB prints them
 
     def __post_init__(self) -> None:
-        weakref.finalize(self, self._rows.close)
-
-    @property
-    def byte_count(self) -> int:
-        return os.fstat(self._rows.fileno()).st_size
-
-    def chunk(self, offset: int) -> bytes:
-        return os.pread(self._rows.fileno(), _CHUNK_BYTES, offset)
+        weakref.finalize(self, self.file.close)
 
     def preview(self, first: int) -> Table:
-        count = max(0, min(first, self.row_count))
-        data, found = bytearray(), 0
-        while found < count:
-            chunk = self.chunk(len(data))
-            data += chunk
-            found += chunk.count(b"\n")
-        decoders = [_DECODERS[column.sql_type] for column in self.columns]
-        rows = [
-            [
-                decode(field) if field else None
-                for decode, field in zip(decoders, line.decode().split("\t")[1:], strict=True)
-            ]
-            for line in data.split(b"\n", count)[:count]
-        ]
-        return Table(self.columns, rows, truncated=count < self.row_count)
+        """The first rows, PREVIEW_ROWS at most."""
+        rows = [list(map(_value, self.columns, row)) for row in self.first_rows[: max(0, first)]]
+        return Table(self.columns, rows, truncated=len(rows) < self.row_count)
+
+
+def _value(column: Column, text: str | None) -> Cell:
+    if text is None:
+        return None
+    if column.type is ColumnType.NUMBER:
+        number = Decimal(text).scaleb(-(column.scale or 0) if is_wide(column) else 0, _EXACT)
+        return int(number) if number == int(number) else number.normalize(_EXACT)
+    if column.type is ColumnType.DATETIME:
+        return datetime.fromisoformat(text).isoformat()
+    return text == "true" if column.type is ColumnType.BOOLEAN else text

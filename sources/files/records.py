@@ -9,7 +9,7 @@ from typing import Any
 from chartside.core.errors import invalid
 
 from . import limits
-from .grid import NATIVE, Advance, Grid, Row, batch_size, quoted, without_surrogates
+from .grid import NATIVE, Grid, OnProgress, Row, batch_size, quoted, without_surrogates
 from .layout import find_table
 
 _SPACE = re.compile(r"[ \t\r\n]*")
@@ -35,8 +35,8 @@ _decode = json.JSONDecoder(
 ).raw_decode
 
 
-def read_json(text: str, one_per_line: bool, advance: Advance) -> Grid:
-    items = _items(text, one_per_line, advance)
+def read_json(text: str, one_per_line: bool, on_progress: OnProgress) -> Grid:
+    items = _items(text, one_per_line, on_progress)
     first = next(items, None)
     items = chain([first], items)
     if isinstance(first, list):
@@ -50,7 +50,7 @@ def read_json(text: str, one_per_line: bool, advance: Advance) -> Grid:
     return grid
 
 
-def _items(text: str, one_per_line: bool, advance: Advance) -> Iterator[Any]:
+def _items(text: str, one_per_line: bool, on_progress: OnProgress) -> Iterator[Any]:
     """The rows, decoded one at a time unless an object wraps them."""
     try:
         at = _skip(text, 0)
@@ -71,7 +71,7 @@ def _items(text: str, one_per_line: bool, advance: Advance) -> Iterator[Any]:
             elif item is not None:
                 yield item
             first = False
-            advance(at / len(text))
+            on_progress(at / len(text))
         if in_array and (at == len(text) or _skip(text, at + 1) < len(text)):
             raise json.JSONDecodeError("Expecting the file to end with ']'", text, at)
     except json.JSONDecodeError as error:
@@ -110,7 +110,7 @@ def _unwrapped(document: dict[str, Any]) -> list[Any]:
 
 
 def _tables(document: dict[str, Any], depth: int) -> list[tuple[str, list[Any]]]:
-    _check_depth(depth)
+    limits.check_depth(depth)
     found = []
     for key, value in document.items():
         if isinstance(value, dict):
@@ -143,7 +143,7 @@ def _batches(items: Iterator[Any], names: list[str]) -> Iterator[list[Row]]:
     filled: set[int] = set()
 
     def place(record: dict[str, Any], path: tuple[str, ...], row: Row) -> None:
-        _check_depth(len(path) + 1)
+        limits.check_depth(len(path) + 1)
         for key, value in record.items():
             inner = (*path, key)
             if type(value) is dict:
@@ -174,11 +174,6 @@ def _batches(items: Iterator[Any], names: list[str]) -> Iterator[list[Row]]:
             names[positions[path]] = ""  # a null in place of an object is not a column
 
 
-def _check_depth(depth: int) -> None:
-    if depth > limits.NESTING:
-        raise limits.exceeded(limits.NESTING, "levels of nesting")
-
-
 def _text(value: Any, depth: int) -> str:
     if type(value) is _Number:
         return NATIVE + value
@@ -186,7 +181,7 @@ def _text(value: Any, depth: int) -> str:
 
 
 def _json(value: Any, depth: int) -> str:
-    _check_depth(depth)
+    limits.check_depth(depth)
     if isinstance(value, list):
         return "[" + ",".join(_json(item, depth + 1) for item in value) + "]"
     if isinstance(value, dict):

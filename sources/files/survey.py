@@ -1,95 +1,47 @@
-"""Looks at every value of a column, to find its type and the conventions that it could follow."""
+"""Accounts for every value of a column, to find its type and the conventions that it could follow.
+
+A sample shows the column's common shapes. DuckDB counts the values that have one of them, and Python reads
+each distinct value that is left. So the sample affects only the speed, never the result.
+"""
 
 from collections import Counter
-from collections.abc import Callable
-from functools import partial
-from itertools import compress
 
-from .cells import REMEMBERED_VALUES, VALUES, Cell, Kind, classify
-from .dates import iso_type, split_clocks
-from .grid import NATIVE_BYTE, unpack
-from .options import DecimalMark
+from . import shapes
+from .cells import VALUES, Cell, Kind, classify
+from .grid import NATIVE, tidy
+from .shapes import ClockShape, NumberShape
+from .staging import Staging
 
-SHAPE = bytes.maketrans(b"12345678", b"99999999")
-"""Numbers of one shape (120.5 and 340.7 are 990.9) are read alike, and a column has few shapes."""
+_ONE_ODD_VALUE_IN = 100
+_SAMPLE_STEP = 47  # twice the share of odd values, so that the sample alone can prove a column to be text
+_SMALL_TABLE = 1_009  # rows; such a table is its own sample
 
 
 class Survey:
-    def __init__(self) -> None:
+    def __init__(self, staging: Staging, column: str, filled: int) -> None:
+        """`filled` is the number of the column's cells that are not NULL."""
+        self.column = column
         self.counts: Counter[Kind] = Counter()
         self.details: dict[Kind, set[str]] = {kind: set() for kind in VALUES}
         # One value for each way in which conventions fit and agree.
-        self.examples: dict[Kind, dict[object, bytes]] = {kind: {} for kind in VALUES}
-        self.blank = True
+        self.examples: dict[Kind, dict[object, str]] = {kind: {} for kind in VALUES}
+        self.is_blank = True
         self.has_commas = False
-        self.plain = True  # every value is already as PostgreSQL reads it
-        self._wordy = False
-        self._moments: set[bytes] = set()
-
-    def add(self, packed: bytes) -> None:
-        if self._wordy or not packed.strip(b"\0"):
-            return
-        self.blank = False
-        if self._moments and self._moments.issuperset(values := list(filter(None, packed.split(b"\0")))):
-            self.counts[Kind.MOMENT] += len(values)
-            return
-        if not self.counts[Kind.NUMBER] and (sql_type := iso_type(packed)):
-            self.counts[Kind.MOMENT] += sum(map(bool, packed.split(b"\0")))
-            self.details[Kind.MOMENT].add(sql_type)
-            return
-        if halves := split_clocks(packed):
-            days, times = halves
-            self.plain = False
-            if any(times):
-                self.details[Kind.MOMENT].add("timestamp")
-            self._add_each(Counter(days.split(b"\0")))
-            return
-        shapes = packed.translate(SHAPE).split(b"\0")
-        others = set()
-        for shape, count in Counter(shapes).items():
-            cell = classify(shape)
-            if cell.kind is not Kind.NUMBER:
-                others.add(shape)
-                continue
-            self.plain &= cell.readings.get(DecimalMark.POINT) == unpack(shape.lstrip(NATIVE_BYTE))
-            self.has_commas |= b"," in shape
-            if cell.detail or shape.strip(b"0.," + NATIVE_BYTE):  # a bare zero suits any unit
-                self.details[Kind.NUMBER].add(cell.detail)
-            self._note(cell, count, partial(_first_of_shape, packed, shapes, shape))
-        others.discard(b"")
-        if others:
-            self.plain = False
-            self._add_each(Counter(compress(packed.split(b"\0"), map(others.__contains__, shapes))))
-
-    def _add_each(self, values: Counter[bytes]) -> None:
-        plenty = max(200, (self.counts.total() + values.total()) // 10)
-        for value, count in values.items():
-            if value in self._moments:
-                self.counts[Kind.MOMENT] += count
-                continue
-            cell = classify(value)
-            if cell.kind is Kind.MOMENT:
-                self.details[Kind.MOMENT].add(cell.detail)
-                if len(self._moments) < REMEMBERED_VALUES:
-                    self._moments.add(value)
-            self._note(cell, count, partial(bytes, value))
-            if not cell.readings and self.counts[Kind.WORDS] + self.counts[Kind.CODE] > plenty:
-                self._wordy = True
-                return
-
-    def _note(self, cell: Cell, count: int, value: Callable[[], bytes]) -> None:
-        self.counts[cell.kind] += count
-        if cell.readings:
-            results = list(cell.readings.values())
-            pattern = (*cell.readings, *map(results.index, results))
-            if pattern not in self.examples[cell.kind]:
-                self.examples[cell.kind][pattern] = value()
+        # Each value is covered by one of these: a number's shape, a clock's shape and a day, or itself.
+        self.number_shapes: dict[NumberShape, str] = {}  # with an example of each
+        self.clock_shapes: set[ClockShape] = set()
+        self.days: dict[str, Cell] = {}
+        self.single_values: dict[str, Cell] = {}
+        self._staging, self._filled = staging, filled
+        self._most_odd = max(1, filled // _ONE_ODD_VALUE_IN)
+        self._is_text = bool(filled) and not (self._read_sample() and self._read_all())
 
     @property
     def kind(self) -> Kind:
         kind = max(VALUES, key=self.counts.__getitem__)
-        fitting, odd, details = self.counts[kind], self.odd(kind), self.details[kind]
-        if self._wordy or not fitting or odd > (max(1, fitting // 100) if fitting >= 4 else 0):
+        fitting, details = self.counts[kind], self.details[kind]
+        allowed = max(1, fitting // _ONE_ODD_VALUE_IN) if fitting >= 4 else 0
+        if self._is_text or not fitting or self.odd_count(kind) > allowed:
             return Kind.WORDS
         # Dollars and euros, or 5% and 0.05, must not be added up.
         mixed_units = len(details - {""}) > 1 or {"%", ""} <= details
@@ -99,9 +51,89 @@ class Survey:
             return Kind.WORDS
         return kind
 
-    def odd(self, kind: Kind) -> int:
+    def odd_count(self, kind: Kind) -> int:
+        """How many values are neither of this kind nor missing."""
         return self.counts.total() - self.counts[Kind.MISSING] - self.counts[kind]
 
+    def _read_sample(self) -> bool:
+        """Learns the common shapes. False if the column has proved to be text."""
+        step = _SAMPLE_STEP if self._staging.row_count > _SMALL_TABLE else 1
+        words, wanted = 0, 200 + self._filled // 1_000
+        # This order spreads the first values over a large table, and is the file's own in a small one.
+        for value, count in self._staging.rows(
+            f"SELECT {self.column}, count(*) FROM cells WHERE rowid % {step} = 0 AND {self.column} NOT NULL "
+            f"GROUP BY 1 ORDER BY min(rowid) % {_SMALL_TABLE}, min(rowid)"
+        ):
+            if not self._has_number_shape(value):
+                cell = classify(value)
+                if cell.kind is Kind.MOMENT and (clock := shapes.clock_shape(value)):
+                    self.clock_shapes.add(clock)
+                    self._note(value, cell, 0)
+                elif cell.kind in (Kind.WORDS, Kind.CODE):
+                    self.is_blank, words = False, words + count
+                    if words > self._most_odd:
+                        return False
+                    continue
+            if not (wanted := wanted - 1):
+                break
+        return True
 
-def _first_of_shape(packed: bytes, shapes: list[bytes], shape: bytes) -> bytes:
-    return packed.split(b"\0")[shapes.index(shape)]
+    def _read_all(self) -> bool:
+        """Counts every value. False if the column has proved to be text."""
+        covered = shapes.matches(self.column, (shape.pattern for shape in self.number_shapes))
+        if self.clock_shapes:
+            covered += f" OR {self._read_days()}"
+        if self.counts.total() == self._filled:
+            return True
+        for value, count in self._staging.rows(
+            f"SELECT {self.column}, count(*) FROM cells WHERE {self.column} NOT NULL AND NOT ({covered}) "
+            "GROUP BY 1 ORDER BY min(rowid)"
+        ):
+            if self._has_number_shape(value):
+                continue
+            cell = self.single_values[value] = classify(value)
+            self._note(value, cell, count)
+            if not cell.readings and self.counts[Kind.WORDS] + self.counts[Kind.CODE] > self._most_odd:
+                return False
+        self.counts[Kind.NUMBER] += self._filled - self.counts.total()  # all the others have a number's shape
+        return True
+
+    def _read_days(self) -> str:
+        """Reads one value for each day that a known clock follows. Gives the SQL for the values so covered."""
+        patterns = [pattern for shape in self.clock_shapes for pattern in shape.patterns().values()]
+        timed, day = shapes.matches(self.column, patterns), shapes.day_part(self.column)
+        not_days: dict[str, str] = {}
+        for text, value, count in self._staging.rows(
+            f"SELECT {day}, any_value({self.column}), count(*) FROM cells WHERE {timed} "
+            "GROUP BY 1 ORDER BY min(rowid)"
+        ):
+            cell = classify(value)
+            if cell.kind is Kind.MOMENT:
+                self.days[text] = cell
+                self._note(value, cell, count)
+            else:
+                not_days[text] = "false"
+        return f"({timed} AND {self._staging.lookup(day, not_days, 'BOOLEAN', 'true')})"
+
+    def _has_number_shape(self, value: str) -> bool:
+        """Whether the value is a number that SQL can convert. A new shape is remembered."""
+        shape = shapes.number_shape(value)
+        if shape and shape not in self.number_shapes:
+            cell = classify(value)
+            if cell.kind is not Kind.NUMBER or not shapes.can_convert(shape, value, cell):
+                return False
+            self.number_shapes[shape] = value
+            self._note(value, cell, 0)
+        return bool(shape)
+
+    def _note(self, value: str, cell: Cell, count: int) -> None:
+        self.counts[cell.kind] += count
+        self.is_blank = self.is_blank and not tidy(value)
+        if not cell.readings:
+            return
+        is_number = cell.kind is Kind.NUMBER
+        self.has_commas |= is_number and "," in value
+        if not is_number or tidy(value).strip("0.," + NATIVE):  # a bare zero suits any unit
+            self.details[cell.kind].add(cell.detail)
+        results = list(cell.readings.values())
+        self.examples[cell.kind].setdefault((*cell.readings, *map(results.index, results)), value)

@@ -20,14 +20,14 @@ from python_calamine import (
 from chartside.core.errors import Failure, invalid
 
 from . import limits
-from .grid import NATIVE, Advance, Grid, Row, quoted
+from .grid import NATIVE, Grid, OnProgress, Row, quoted
 from .layout import find_table
 from .number_formats import PERCENT, number_formats
 
 _DAMAGE = (zipfile.BadZipFile, zlib.error, ExpatError, EOFError, LookupError, ValueError, RuntimeError)
 
 
-def read_workbook(file: BinaryIO, wanted: str | None, advance: Advance) -> Grid:
+def read_workbook(file: BinaryIO, wanted: str | None, on_progress: OnProgress) -> Grid:
     try:
         if zipfile.is_zipfile(file):
             limits.check_unpacked(sum(part.file_size for part in zipfile.ZipFile(file).infolist()))
@@ -60,7 +60,7 @@ def read_workbook(file: BinaryIO, wanted: str | None, advance: Advance) -> Grid:
 
     def as_row(numbered: tuple[int, list[object]]) -> Row:
         number, cells = numbered
-        advance(number / height)
+        on_progress(number / height)
         row = [cell if type(cell) is str else _text(cell) for cell in cells]
         for column, shown in formats.items() if number >= top else ():
             if (how := shown[number - top]) and row[column].startswith(NATIVE):

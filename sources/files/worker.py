@@ -1,69 +1,175 @@
-"""The process that reads one file. Whatever the file does to it, the server lives on.
+"""The process that reads files, one at a time. Whatever a file does to it, the server lives on.
 
-The file is standard input. The arguments are a descriptor for the rows, and the request as JSON.
-Standard output carries a line of JSON for each step of progress, then one for the table or the refusal.
+Standard input is a socket. A request is JSON, with the descriptors of the file and of the Parquet to write.
+The answer is a line of JSON for each step of progress, then one for the table or the refusal.
 """
 
 import gc
 import json
+import os
+import re
 import resource
+import select
+import shutil
+import socket
 import sys
-from contextlib import suppress
+import threading
+import time
+from collections.abc import Callable
+from contextlib import closing, suppress
 from dataclasses import asdict
+from typing import IO, Any, BinaryIO
 
-from chartside.core.errors import Failure
-from chartside.core.faults import is_disk_full
+from chartside.core.errors import Failure, invalid
 
-from . import limits
+from . import cells, limits
 from .convert import convert
-from .formats import open_grid
-from .grid import Advance
+from .delimited import stage_delimited
+from .grid import Grid, OnProgress
 from .options import ReadOptions
+from .parquet import stage_parquet
+from .parsed import PREVIEW_ROWS
+from .records import read_json
+from .staging import Staging, path_of
+from .text import open_text
+
+_WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_JSON_START = re.compile(r'\s*(?:\{\s*["}]|\[\s*(?:[\[{]|\]\s*$))')
+_REUSE_BELOW_BYTES = 256 << 20  # a process that has grown past this ends, to give its memory back
+
+
+def read_file(
+    file: BinaryIO,
+    filename: str,
+    options: ReadOptions,
+    staging: Staging,
+    output: IO[bytes],
+    stage_progress: Callable[[str], OnProgress],
+    preview_rows: int = PREVIEW_ROWS,
+) -> dict[str, Any]:
+    """Writes the Parquet to `output`, and returns the other fields of a `ParsedTable`."""
+    grid = _stage(file, filename, options, staging, stage_progress("reading"))
+    columns = convert(grid, staging, options, output, stage_progress("converting"))
+    first_rows = f"SELECT COLUMNS(*)::VARCHAR FROM read_parquet({path_of(output)}) LIMIT {preview_rows}"
+    return {
+        "columns": tuple(columns),
+        "row_count": staging.row_count,
+        "sheets": grid.sheets,
+        "sheet": grid.sheet,
+        "encoding": grid.encoding,
+        "first_rows": list(staging.rows(first_rows)),
+    }
+
+
+def _stage(
+    file: BinaryIO, filename: str, options: ReadOptions, staging: Staging, on_progress: OnProgress
+) -> Grid:
+    """Picks the reader from the file's contents, and puts the table's cells into `staging`."""
+    file.seek(0)
+    signature, extension = file.read(4), os.path.splitext(filename)[1].lower()
+    file.seek(0)
+    on_progress(0)
+    if signature in _WORKBOOK_SIGNATURES:
+        from .workbook import read_workbook  # slow to import, and most files are not workbooks
+
+        grid = read_workbook(file, options.sheet, on_progress)
+    elif options.sheet is not None:
+        raise invalid("sheet", "The file is not a workbook, so it has no sheets.")
+    elif signature == b"PAR1" and (extension == ".parquet" or b"\x15" in os.pread(file.fileno(), 1, 4)):
+        return stage_parquet(file, staging)
+    else:
+        size = os.fstat(file.fileno()).st_size
+        with open_text(file, options.encoding) as text:
+            one_per_line = extension in (".jsonl", ".ndjson")
+            is_json = one_per_line or extension == ".json" or _JSON_START.match(text.read(1024))
+            text.seek(0)
+            if is_json:
+                grid = read_json(text.read(), one_per_line, on_progress)
+            else:
+                grid = stage_delimited(text, staging, lambda: on_progress(file.tell() / size))
+            grid.encoding = text.encoding.removesuffix("-sig")
+    for rows in grid.batches:
+        staging.add_rows(rows)
+    grid.batches = ()  # frees the sheet or the text
+    return grid
 
 
 def _send(**message: object) -> None:
-    print(json.dumps(message), flush=True)
+    print(json.dumps(message, default=asdict), flush=True)
 
 
-def _stage(name: str) -> Advance:
+def _stage_progress(stage: str) -> OnProgress:
     reported = -1.0
 
-    def advance(fraction: float) -> None:
+    def on_progress(fraction: float) -> None:
         nonlocal reported
         if fraction - reported >= 0.02:
             reported = fraction
-            _send(stage=name, fraction=min(fraction, 1.0))
+            _send(stage=stage, fraction=min(fraction, 1.0))
 
-    return advance
+    return on_progress
 
 
-def main(descriptor: str, request: str) -> None:
+def _set_limits(memory_bytes: int) -> None:
     for name, limit in (
-        (resource.RLIMIT_DATA, limits.MEMORY_BYTES),
-        (resource.RLIMIT_CPU, limits.CPU_SECONDS),
+        (resource.RLIMIT_DATA, memory_bytes),
+        (resource.RLIMIT_CPU, int(time.process_time()) + limits.CPU_SECONDS),
         (resource.RLIMIT_CORE, 0),
     ):
         with suppress(ValueError):  # the operator's own limit is lower
             resource.setrlimit(name, (limit, resource.getrlimit(name)[1]))
-    gc.disable()  # rows form no cycles, so collecting would only cost time
-    filename, settings = json.loads(request)
-    options = ReadOptions(**settings)
-    try:
-        with (
-            open(int(descriptor), "wb") as output,
-            open(0, "rb") as file,
-            open_grid(file, filename, options, _stage("reading")) as grid,
-        ):
-            columns, row_count = convert(grid, options, output, _stage("converting"))
-    except Failure as failure:
-        _send(field=failure.field, refusal=failure.message)
-    except OSError as error:
-        if not is_disk_full(error):
-            raise
-        _send(errno=error.errno)  # standard error is a file on the same disk
-    else:
-        _send(columns=list(map(asdict, columns)), row_count=row_count, sheets=grid.sheets, sheet=grid.sheet)
+
+
+def _end_with_server(server: socket.socket, spill_folder: str) -> None:
+    """Cleans up after a server that was killed, even in the middle of a file."""
+    hang_up = select.poll()
+    hang_up.register(server, select.POLLHUP)
+    hang_up.poll()
+    shutil.rmtree(spill_folder, ignore_errors=True)
+    os._exit(0)
+
+
+def _answer(server: socket.socket, staging: Staging, spill_folder: str) -> None:
+    message, descriptors, _, _ = socket.recv_fds(server, 65_536, 2)
+    filename, settings, memory_bytes = json.loads(message)
+    _set_limits(memory_bytes)
+    result: dict[str, Any]
+    with open(descriptors[0], "rb") as file, open(descriptors[1], "wb") as output:
+        staging.confine([file, output], spill_folder, memory_bytes)
+        try:
+            table = read_file(file, filename, ReadOptions(**settings), staging, output, _stage_progress)
+            result = {"table": table}
+        except Failure as failure:
+            result = {"field": failure.field, "refusal": failure.message}
+    _send(**result, reusable=_peak_memory() < min(_REUSE_BELOW_BYTES, memory_bytes // 4))
+
+
+def _peak_memory() -> int:
+    try:  # on Linux, getrusage would include the memory of the server that started this process
+        with open("/proc/self/status") as status:
+            return next(int(line.split()[1]) << 10 for line in status if line.startswith("VmHWM"))
+    except (OSError, StopIteration):
+        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+
+
+def main(spill_folder: str) -> None:
+    os.umask(0o077)  # DuckDB creates the spill folder, if it needs one
+    server = socket.socket(fileno=0)
+    threading.Thread(target=_end_with_server, args=(server, spill_folder), daemon=True).start()
+    sys.setswitchinterval(0.0005)  # a thread that comes back from DuckDB should not wait long for the other
+    gc.freeze()
+    gc.disable()  # rows form no cycles, so collecting during a file would only cost time
+    while True:
+        with closing(Staging()) as staging:  # a new database for each file, opened before the file comes
+            _answer(server, staging, spill_folder)
+        cells.forget_values()
+        gc.collect()
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    try:
+        main(sys.argv[1])
+    except Exception as error:
+        if limits.is_disk_full(str(error)):  # standard error is a file on the same disk, so it cannot tell
+            os._exit(limits.DISK_FULL_STATUS)
+        raise

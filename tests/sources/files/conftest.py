@@ -1,42 +1,40 @@
 import tempfile
+from contextlib import ExitStack, closing
 
 import pytest
 
 from chartside.core.errors import ErrorCode, Failure
-from chartside.sources.files.convert import convert
-from chartside.sources.files.formats import open_grid
+from chartside.sources.files import limits
 from chartside.sources.files.options import ReadOptions
 from chartside.sources.files.parsed import ParsedTable
+from chartside.sources.files.staging import Staging
+from chartside.sources.files.worker import read_file
 
 
-def _ignore(fraction):
-    pass
+def _no_progress(stage):
+    return lambda fraction: None
 
 
 @pytest.fixture(scope="session")
-def parse():
-    """What the worker process does with a file, without the cost of starting one."""
+def parse(tmp_path_factory):
+    """What the worker process does with a file, in this process, and with every row in the preview."""
+    spill_folder = str(tmp_path_factory.mktemp("spill"))
 
     def parse(content, filename="table.csv", **settings):
-        options, rows = ReadOptions(**settings), tempfile.TemporaryFile()  # noqa: SIM115
-        with tempfile.TemporaryFile() as file:
+        with ExitStack() as unless_read, tempfile.TemporaryFile() as file, closing(Staging()) as staging:
+            output = unless_read.enter_context(tempfile.TemporaryFile())
             file.write(content.encode() if isinstance(content, str) else content)
-            file.seek(0)
-            try:
-                with open_grid(file, filename, options, _ignore) as grid:
-                    columns, count = convert(grid, options, rows, _ignore)
-            except BaseException:
-                rows.close()
-                raise
-        rows.flush()
-        return ParsedTable(tuple(columns), count, grid.sheets, grid.sheet, rows)
+            staging.confine([file, output], spill_folder, limits.MEMORY_BYTES)
+            table = read_file(file, filename, ReadOptions(**settings), staging, output, _no_progress, 10**9)
+            unless_read.pop_all()
+        return ParsedTable(**table, file=output)
 
     return parse
 
 
 @pytest.fixture(scope="session")
 def read(parse):
-    """A file as {name: values}, with numbers as Decimals and dates in ISO 8601."""
+    """A file as {name: values}, with numbers as ints or Decimals and dates in ISO 8601."""
 
     def read(content, filename="table.csv", **settings):
         parsed = parse(content, filename, **settings)

@@ -84,21 +84,34 @@ def test_layout(read, content, table):
         ("utf-8", "ʤ 👩‍🔬"),
     ],
 )
-def test_encoding_that_shows_only_late(read, encoding, text):
-    content = "region,amount\n" + "North,12\n" * 9_000 + f"{text},7\n"
-    assert read(content.encode(encoding))["region"][-1] == text
+def test_encoding_is_detected(parse, encoding, text):
+    content = "region,amount\n" + f"North,12\n{text},7\n" * 20
+    parsed = parse(content.encode(encoding))
+    assert parsed.preview(2).rows[1] == [text, 7]
+    assert content.encode(encoding).decode(parsed.encoding) == content
 
 
-def test_one_letter_does_not_choose_an_encoding(read, refusal):
-    content = "id;revenue\n1;1\u00a0200,50 Kč\n".encode("cp1250")
-    assert refusal(content).startswith("encoding: ")
-    assert read(content, encoding="cp1250")["revenue"] == [D("1200.5")]
+def test_letters_that_come_late_are_utf_8_or_asked_about(read, refusal):
+    content = "region,amount\n" + "North,12\n" * 9_000 + "Łódź,7\n"
+    assert read(content)["region"][-1] == "Łódź"
+    assert refusal(content.encode("cp1250")).startswith("encoding: The file is not valid utf-8")
+    assert read(content.encode("cp1250"), encoding="cp1250")["region"][-1] == "Łódź"
 
 
-def test_encodings_that_fit_equally_are_refused(read, refusal):
-    content = "Date,Name,Total\n2026-01-31,£ only,7\n".encode("cp1252")
-    assert all(part in refusal(content) for part in ("encoding: ", "'£'", "'Ł'"))
-    assert read(content, encoding="cp1252")["Name"] == ["£ only"]
+def test_a_character_may_straddle_the_end_of_the_detected_part(read):
+    for padding in ("", "x", "xx"):
+        assert set(read(f"name{padding}\n" + "東京大阪\n" * 2_000)[f"name{padding}"]) == {"東京大阪"}
+
+
+@pytest.mark.parametrize("middle", ["", ";;\n", "city;units;amount\n", "\u00a0; ;\n", "\n", "\r\n", "  \n"])
+def test_a_long_file_has_the_layout_rules_of_a_short_one(read, middle):
+    rows = '"Old\nTown";1;"1 200,5"\n' * 1_000
+    content = f"Sales\n\ncity;units;amount\n{rows}{middle}{rows}Total;2000;\n\nSource: the shop\n"
+    assert read(content) == {
+        "city": ["Old\nTown"] * 2_000,
+        "units": [1] * 2_000,
+        "amount": [D("1200.5")] * 2_000,
+    }
 
 
 @pytest.mark.parametrize(
@@ -130,4 +143,4 @@ def test_refusal(refusal, content, settings, reason):
 )
 def test_size_limits(refusal, monkeypatch, limit, noun):
     monkeypatch.setattr(f"chartside.sources.files.limits.{limit}", 100)
-    assert f"more than 100 {noun}" in refusal("a,b\n" + "1,2\n" * 101)
+    assert f"more than 100 {noun}" in refusal("a,b\n" + "1,2\n" * 5_000)

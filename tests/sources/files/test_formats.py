@@ -2,12 +2,13 @@
 
 import io
 import json
+import tempfile
 import zipfile
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import date, datetime, time, timedelta
 from decimal import Decimal as D
 
+import duckdb
 import openpyxl
-import polars as pl
 import pytest
 
 from chartside.core.errors import Failure
@@ -27,9 +28,10 @@ def workbook(hidden=(), **sheets):
     return file.getvalue()
 
 
-def parquet(frame):
-    frame.write_parquet(file := io.BytesIO())
-    return file.getvalue()
+def parquet(query):
+    with tempfile.NamedTemporaryFile() as file, duckdb.connect() as database:
+        database.execute(f"COPY ({query}) TO '{file.name}' (FORMAT parquet, USE_TMP_FILE false)")
+        return file.read()
 
 
 def test_workbook_cells(read):
@@ -146,22 +148,15 @@ def test_json_refusal(refusal, content, reason):
 
 
 async def test_parquet():
-    frame = pl.DataFrame(
-        {
-            "^a.*$": ["007", None],
-            "single": pl.Series([1.234, float("nan")], dtype=pl.Float32),
-            "money": pl.Series([D("12345678901234567890.12"), None], dtype=pl.Decimal(38, 2)),
-            "day": [date(2026, 1, 2), None],
-            "at": pl.Series([datetime(2026, 1, 2, 3, tzinfo=UTC), None]).dt.convert_time_zone("Asia/Tokyo"),
-            "local": [datetime(2026, 1, 2, 3), None],
-            "ok": [True, False],
-            "o": [{"p": 1}, None],
-            "l": [[1, 2], None],
-            "kind": pl.Series(["x", "y"], dtype=pl.Categorical),
-        }
-    )
-    parsed = await read_table(io.BytesIO(parquet(frame)), "upload", ReadOptions())
-    assert [column.name for column in parsed.columns] == [*frame.columns[:7], "o.p", "l", "kind"]
+    content = parquet("""
+        SELECT '007' AS "^a.*$", 1.234::FLOAT AS single, 12345678901234567890.12::DECIMAL(38, 2) AS money,
+            DATE '2026-01-02' AS day, TIMESTAMPTZ '2026-01-02 12:00:00+09' AS "at",
+            TIMESTAMP '2026-01-02 03:00:00' AS local, true AS ok, {p: 1} AS o, [1, 2] AS l, 'x'::BLOB AS kind
+        UNION ALL SELECT NULL, 'nan'::FLOAT, NULL, NULL, NULL, NULL, false, NULL, NULL, 'y'::BLOB
+    """)
+    parsed = await read_table(io.BytesIO(content), "upload", ReadOptions())
+    names = ["^a.*$", "single", "money", "day", "at", "local", "ok", "o.p", "l", "kind"]
+    assert [column.name for column in parsed.columns] == names
     moments = ["2026-01-02", "2026-01-02T03:00:00+00:00", "2026-01-02T03:00:00"]
     assert parsed.preview(5).rows == [
         ["007", D("1.234"), D("12345678901234567890.12"), *moments, True, 1, "[1,2]", "x"],
@@ -170,9 +165,10 @@ async def test_parquet():
 
 
 def test_parquet_refusals(refusal):
-    bomb = parquet(pl.select(a=pl.repeat(True, 10_000_001)))
+    bomb = parquet("SELECT true AS a FROM range(10_000_001)")
     assert "more than 10,000,000 rows" in refusal(bomb)
     assert "damaged" in refusal(bomb[:-20])
+    assert "characters in one cell" in refusal(parquet("SELECT repeat('x', 1_000_001) AS a"))
 
 
 def test_percentages_and_padded_codes_read_as_in_the_same_sheet_saved_as_text(read):

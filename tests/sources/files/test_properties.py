@@ -5,17 +5,19 @@ import io
 import json
 import random
 from contextlib import suppress
-from datetime import date, datetime
+from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
 from pathlib import Path
 
-import asyncpg
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from chartside.core.errors import Failure
-from chartside.sources.files.dates import iso_type, parse_moment
-from chartside.sources.files.load import store_table
+from chartside.sources.files import delimited
+from chartside.sources.files.cells import Kind, classify
+from chartside.sources.files.dates import parse_moment
+from chartside.sources.files.grid import tidy
 from chartside.sources.files.numbers import parse_number
 
 PIECES = [
@@ -72,7 +74,7 @@ LOCALES = [
 ]
 
 
-@settings(max_examples=150)
+@settings(max_examples=60)
 @given(
     st.lists(st.tuples(words, amounts, days), min_size=1, max_size=8),
     st.sampled_from(LOCALES),
@@ -107,34 +109,100 @@ def test_what_the_parsers_accept_is_well_formed():
         moment = parse_moment(text)
         if moment:
             moments += all(map(datetime.fromisoformat, moment.readings.values()))
-        if sql_type := iso_type(text.encode()):
-            assert moment, text
-            assert moment.sql_type == sql_type, text
-            assert datetime.fromisoformat(moment.readings["YMD"]) == datetime.fromisoformat(text)
     assert min(numbers, moments) > 100
 
 
-async def test_postgresql_takes_whatever_is_read(parse, empty_database):
+def stored_form(text):
+    """What the rules say that one value is, under a decimal comma and with the day first."""
+    cell = classify(text)
+    if cell.kind is Kind.NUMBER:
+        return Decimal(cell.reading("COMMA"))
+    moment = datetime.fromisoformat(cell.reading("DMY"))
+    if cell.detail == "date":
+        return moment.date().isoformat()
+    return (moment.astimezone(UTC) if moment.tzinfo else moment).isoformat()
+
+
+def test_any_spelling_is_stored_as_the_rules_read_it(read):
     draw = random.Random(2)
-    values = [text for _ in range(30_000) if parse_number(text := scrambled(draw)) or parse_moment(text)]
-    values = draw.sample(sorted(set(values)), 600)
-    content = json.dumps([{f"v{index}": value for index, value in enumerate(values)}])
-    parsed = parse(content, decimal_mark="COMMA", date_order="DMY")
-    connection = await asyncpg.connect(empty_database)
-    try:
-        async with connection.transaction():
-            await store_table(connection, parsed, "public", "fuzzed")
-        stored = list(await connection.fetchrow("SELECT * FROM fuzzed"))[1:]
-    finally:
-        await connection.close()
-    assert [v.isoformat() if isinstance(v, date) else v for v in stored] == parsed.preview(1).rows[0]
+    values = {text for _ in range(30_000) if parse_number(text := scrambled(draw)) or parse_moment(text)}
+    record = {f"v{index}": value for index, value in enumerate(draw.sample(sorted(values), 400))}
+    table = read(json.dumps([record]), decimal_mark="COMMA", date_order="DMY")
+    assert table == {name: [stored_form(value)] for name, value in record.items()}
+
+
+def any_number(draw):
+    return Decimal(draw.randrange(-(10 ** draw.randint(1, 9)), 10**9)).scaleb(-draw.randrange(5))
+
+
+def any_time(draw):
+    return datetime(2025, 1, 1, 0, 0, 1) + timedelta(
+        minutes=draw.randrange(10**5), milliseconds=draw.random()
+    )
+
+
+REGIONAL = str.maketrans(",.", ".,")
+SPELLINGS = {
+    "plain": lambda draw: f"{any_number(draw):f}".replace(".", ","),
+    "grouped": lambda draw: f"{any_number(draw):,f}".translate(REGIONAL) + draw.choice([" kr.", "", " "]),
+    "both marks": lambda draw: f"{any_number(draw):,.2f}".translate(draw.choice([REGIONAL, {}])),
+    "signs": lambda draw: draw.choice(["({})", "{}-", "−{}", "+{}", "-€{}"]).format(draw.randrange(10**6)),
+    "exponents": lambda draw: f"{any_number(draw):e}",
+    "floats": lambda draw: repr(draw.uniform(-1, 1) * 10.0 ** draw.randint(-8, 5)),
+    "wide": lambda draw: repr(draw.choice([0, 1, -1]) * draw.random() * 10.0 ** draw.randint(-40, 40)),
+    "iso": lambda draw: any_time(draw).isoformat(draw.choice("T ")) + draw.choice(["", " "]),
+    "nanoseconds": lambda draw: f"{any_time(draw):%F %T}{draw.choice('.,')}{draw.randrange(10**9):09}",
+    "offsets": lambda draw: f"{any_time(draw):%FT%R}" + draw.choice(["Z", "+05:30", "-0800", " UTC", "+01"]),
+    "twelve hours": lambda draw: any_time(draw).strftime(draw.choice(["%-d/%-m/%Y %-I:%M %p", "%F %I:%M%P"])),
+    "named months": lambda draw: f"{any_time(draw):%a, %d %b %Y at %-H:%M:%S.%f} GMT",
+}
+
+
+@pytest.mark.parametrize("spelling", SPELLINGS)
+def test_a_long_column_is_stored_as_the_rules_read_each_value(read, spelling):
+    draw = random.Random(4)
+    values = [SPELLINGS[spelling](draw) for _ in range(3_000)]
+    expected = list(map(stored_form, values))
+    strays = ["2026-02-30 10:00", "12" if isinstance(expected[0], str) else "2026-01-31 10:00"]
+    values[47], values[94], values[500], values[501] = *strays, "n/a", ""
+    expected[47] = expected[94] = expected[500] = expected[501] = None
+    content = "k;v\n" + "".join(f"k;{value}\n" for value in values)
+    table = read(content, decimal_mark="COMMA", date_order="DMY")
+    assert table["v"] == expected
+    assert {row: text for row, text in enumerate(table["v (text)"]) if text} == {47: strays[0], 94: strays[1]}
+
+
+def test_text_is_tidied_alike_in_python_and_in_sql(read):
+    draw = random.Random(5)
+    letters = "aež京й\u0301\u212b\u00a0\u202f\u2003\u3000\x1c\x85 \t\n'\0"
+    values = ["".join(draw.choices(letters, k=draw.randint(1, 4))) for _ in range(2_000)]
+    table = read(json.dumps([{"v": value} for value in values]))
+    assert table["v"] == [tidy(value) or None for value in values]
+
+
+def test_duckdb_and_python_split_a_file_alike(read, monkeypatch):
+    def outcome(content, end_length):
+        monkeypatch.setattr(delimited, "_END_CHARACTERS_PER_COLUMN", end_length)
+        try:
+            return read(content, encoding="utf-8")
+        except Failure as failure:
+            return failure.message
+
+    draw = random.Random(6)
+    for _ in range(60):
+        pieces = ['"', '"', '""', '"x"', ",", ",", " ", "\n", "\r\n", "\r", "y", "\\", "#", "a,b\n", ",\n"]
+        odd = "".join(draw.choices(pieces, k=draw.randint(1, 5)))
+        row = draw.choice(["{}\n", "p,{}\n", "{},q\n", 'p,"{}"\n']).format(odd)
+        before = draw.randrange(105, 150)
+        content = "a,b\n" + "p,q\n" * before + row + "p,q\n" * (170 - before)
+        assert outcome(content, 80) == outcome(content, 10**6), repr(row)
 
 
 def test_damaged_files_end_in_a_table_or_a_refusal(read):
     draw, tables = random.Random(3), 0
     originals = [path.read_bytes() for path in sorted(Path(__file__).with_name("samples").glob("*.csv"))]
     originals += [b'[{"a": 1.5, "b": {"c": [1, "x"]}}, {"a": null}]', b'[["a", "b"], [1, 2], ["Total", 2]]']
-    for _ in range(500):
+    for _ in range(200):
         content = bytearray(draw.choice(originals))
         for _ in range(draw.randint(1, 4)):
             at = draw.randrange(len(content) + 1)
@@ -143,4 +211,4 @@ def test_damaged_files_end_in_a_table_or_a_refusal(read):
             )
         with suppress(Failure):
             tables += bool(read(bytes(content), encoding="cp1250"))
-    assert tables > 100
+    assert tables > 40

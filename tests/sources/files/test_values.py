@@ -2,7 +2,10 @@
 
 from decimal import Decimal as D
 
+import duckdb
 import pytest
+
+from chartside.sources.uploads.file_format import stored_type
 
 
 @pytest.fixture(scope="session")
@@ -120,6 +123,33 @@ def test_sql_types(parse):
         (f"c{index}", sql_type) for index, sql_type in enumerate(types)
     ]
     assert parsed.preview(2).rows[1] == ["y", 2, False, None, "2026-02-01T00:00:00", None]
+
+
+@pytest.mark.parametrize(
+    ("values", "precision", "scale", "stored"),
+    [
+        (["1.50", "-20.00"], 3, 1, [D("1.5"), -20]),
+        (["0", "0.00"], 1, 0, [0, 0]),
+        (["0.05", "0.007"], 3, 3, [D("0.05"), D("0.007")]),
+        (["1.5e3", "25e-1"], 5, 1, [1500, D("2.5")]),
+        (["9" * 31], 31, 0, [10**31 - 1]),
+        (["1e+30", "-0.5", "0"], 32, 1, [str(10**31), "-5", "0"]),
+    ],
+)
+def test_numbers_are_stored_in_the_narrowest_type(parse, values, precision, scale, stored):
+    parsed = parse("k,v\n" + "".join(f"k,{value}\n" for value in values))
+    column = parsed.columns[1]
+    assert (column.precision, column.scale) == (precision, scale)
+    with duckdb.connect() as database:
+        rows = database.sql(f"SELECT c1 FROM read_parquet('/dev/fd/{parsed.file.fileno()}')")
+        assert str(rows.types[0]) == stored_type(column).replace(" ", "")
+        assert [value for (value,) in rows.fetchall()] == stored
+
+
+def test_one_late_time_keeps_a_column_from_being_dates(column):
+    midnights = ["2026-01-31 00:00"] * 2_000
+    assert column(*midnights)[-1] == "2026-01-31"
+    assert column(*midnights, "2026-01-31 00:01")[-1] == "2026-01-31T00:01:00"
 
 
 def test_a_late_odd_value_is_kept_beside_its_column(read):
