@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from chartside.charts import store
-from chartside.charts.data import DataReader, columns_of
+from chartside.charts.data import DataReader
 from chartside.charts.spec import ChartSpec
 from chartside.charts.validation import validate
 from chartside.core.errors import ErrorCode, invalid, not_found
@@ -16,6 +16,7 @@ from chartside.db.queries.conversations import Conversation
 from chartside.db.queries.dashboards import Dashboard
 from chartside.db.queries.datasets import Dataset
 from chartside.db.statements import Viewer
+from chartside.sources.registry import columns_of
 from chartside.sources.source import Table
 
 from .references import Reference, dashboard_of, home_dashboards, visible_references

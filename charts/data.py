@@ -2,35 +2,28 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict
-from typing import Any, cast
+from datetime import UTC, datetime
 
-import asyncpg
-
-from chartside.core.ciphers import SecretBox
 from chartside.core.errors import Failure, data_unavailable
-from chartside.db.database import PLAN_FREELY, Database, Places
-from chartside.db.queries import datasets
+from chartside.core.text import UNSTORABLE
 from chartside.db.queries.datasets import Dataset, DatasetKind
-from chartside.sources.connections.pool import RemoteAddress, RemoteDatabases
-from chartside.sources.files.load import ROW_NUMBER
-from chartside.sources.source import Column, ColumnType, Fetch, Source, Table
+from chartside.sources.registry import Sources, columns_of, upload_of
+from chartside.sources.source import Column, Source, Table
 
-from . import query
+from .compiler.query import Function, Query, Value
+from .profiles import CONNECTION_BOUNDS, Profile, make_profile
+from .results.chart_table import MAX_ROWS, ChartComputation, read_conditions
+from .results.groups import GroupReader
+from .results.tables import first_rows, table_of
+from .shape import effective
 from .spec import ChartSpec
-from .validation import missing_columns
+from .upload_profiles import UploadProfiles
+from .validation import missing_columns, validate
 
-STATEMENT_SECONDS = 30
-SLOW_WORK_WAIT_SECONDS = 180
-_READING = f"{PLAN_FREELY}; set local statement_timeout = '{STATEMENT_SECONDS}s'"
-
-
-def columns_of(dataset: Dataset) -> tuple[Column, ...]:
-    return tuple(Column(**{**stored, "type": ColumnType(stored["type"])}) for stored in dataset.column_list)
-
-
-def column_list(columns: Sequence[Column]) -> list[dict[str, Any]]:
-    return [asdict(column) for column in columns]
+MAX_FOUND_VALUES = 1_000
+CONNECTION_PROFILE_SECONDS = 600
+_SAMPLED_VALUES = 20
+_MAX_SAMPLE_LENGTH = 100
 
 
 @contextmanager
@@ -39,77 +32,91 @@ def _cause_for_editors_only(dataset: Dataset) -> Iterator[None]:
     try:
         yield
     except Failure:
-        if dataset.viewer_can_see and dataset.viewer_can_edit:
+        if not dataset.connection_id or (dataset.viewer_can_see and dataset.viewer_can_edit):
             raise
         raise data_unavailable(
             "The data cannot be read from its database. Those who can edit its dataset see the cause."
         ) from None
 
 
-class DataReader:
-    def __init__(self, db: Database, secrets: SecretBox, allowed_hosts: Sequence[str]) -> None:
-        self._db = db
-        self._secrets = secrets
-        self.remote = RemoteDatabases(allowed_hosts, self._fetch)
-        # Slow charts and uploads get half the pool at most, so that conversations still answer.
-        self.slow_work = Places(max(1, db.size // 2), SLOW_WORK_WAIT_SECONDS)
+def _check_fit(spec: ChartSpec, columns: Sequence[Column]) -> None:
+    """A spec that was valid when saved stops being so when its dataset changes."""
+    # Named here, and alone: whoever sees a chart need not be allowed to see its dataset's other columns.
+    if missing := missing_columns(spec, columns):
+        names = ", ".join(f'"{name}"' for name in missing)
+        raise data_unavailable(f"The data no longer has the column {names}, which this chart uses.")
+    try:
+        validate(spec, columns)
+    except Failure as failure:
+        raise data_unavailable(failure.message, failure.field) from None
 
-    async def chart(self, dataset: Dataset, spec: ChartSpec, max_rows: int = query.MAX_ROWS) -> Table:
-        fetch, source = await self._open(dataset)
-        # Named here, and alone: whoever sees a chart need not be allowed to see its dataset's other columns.
-        if missing := missing_columns(spec, source.columns):
-            names = ", ".join(f'"{name}"' for name in missing)
-            raise data_unavailable(f"The data no longer has the column {names}, which this chart uses.")
-        return await query.chart_data(fetch, source, spec, dataset.time_zone, max_rows=max_rows)
+
+class DataReader:
+    def __init__(self, sources: Sources) -> None:
+        self.sources = sources
+        self._cache = sources.cache
+        self._groups = GroupReader(sources.cache)
+        self.upload_profiles = UploadProfiles(
+            sources.db, sources.database_queue, sources.uploads, sources.cache
+        )
+
+    async def chart(self, dataset: Dataset, spec: ChartSpec, max_rows: int = MAX_ROWS) -> Table:
+        with _cause_for_editors_only(dataset):
+            source = await self.sources.open(dataset)
+        _check_fit(spec, source.relation.columns)
+        with _cause_for_editors_only(dataset):
+            return first_rows(
+                await self.compute(source, spec, dataset.time_zone, datetime.now(UTC)), max_rows
+            )
+
+    async def compute(self, source: Source, spec: ChartSpec, time_zone: str, now: datetime) -> Table:
+        """For a spec that fits the source."""
+        columns = source.relation.columns
+        conditions = read_conditions(spec.filters, columns, time_zone, now)
+        return await self._cache.get(
+            (source.version, time_zone, spec, conditions),
+            source.cache_seconds,
+            lambda: ChartComputation(self._groups, source, effective(spec), conditions, time_zone).table(),
+        )
 
     async def preview(self, dataset: Dataset, first: int) -> Table:
-        return await query.preview_rows(*await self._open(dataset), first, dataset.time_zone)
+        """The first rows, in the file's order where there is one. `truncated` says that more follow."""
+        with _cause_for_editors_only(dataset):
+            source = await self.sources.open(dataset)
+            columns = source.relation.columns
+            values = tuple(Value(Function.RAW, column) for column in columns)
+            read = await self._groups.read(source, Query((), values, dataset.time_zone, first + 1))
+        cells = [[row[place] for row in read.rows[:first]] for place in range(len(columns))]
+        return table_of(columns, cells, not read.complete, read)
+
+    async def profile(self, dataset: Dataset) -> Profile:
+        if dataset.kind == DatasetKind.FILE:
+            return await self.upload_profiles.get(upload_of(dataset))
+        with _cause_for_editors_only(dataset):
+            source = await self.sources.open(dataset)
+            seconds = CONNECTION_PROFILE_SECONDS if source.cache_seconds else 0
+            return await self._cache.get(
+                (source.version, Profile), seconds, lambda: make_profile(source, CONNECTION_BOUNDS)
+            )
 
     async def find_values(self, dataset: Dataset, phrases: Sequence[str]) -> dict[str, list[str]]:
-        return await query.find_values(*await self._open(dataset), phrases) if phrases else {}
+        """For each text column that has any, its values that equal one of the phrases but for case."""
+        phrases = [phrase for phrase in phrases if not UNSTORABLE.search(phrase)]
+        if not phrases:
+            return {}
+        if dataset.kind == DatasetKind.FILE:
+            pairs = await self.upload_profiles.look_up(upload_of(dataset), phrases, MAX_FOUND_VALUES)
+        else:
+            pairs = (await self.profile(dataset)).look_up(phrases)
+        found: dict[str, list[str]] = {column.name: [] for column in columns_of(dataset)}
+        for name, value in sorted(set(pairs))[:MAX_FOUND_VALUES]:
+            found.setdefault(name, []).append(value)
+        return {name: values for name, values in found.items() if values}
 
     async def sample_values(self, dataset: Dataset) -> dict[str, list[str]]:
-        return await query.sample_values(*await self._open(dataset))
-
-    async def address(self, connection_id: str) -> RemoteAddress:
-        stored = await datasets.ADDRESS.first(self._db, id=connection_id)
-        if stored is None:
-            raise data_unavailable("The connection was deleted.")
-        host, port, database, username, sealed, ssl_mode = stored
-        return RemoteAddress(host, port, database, username, self._secrets.open(sealed), ssl_mode)
-
-    async def _open(self, dataset: Dataset) -> tuple[Fetch, Source]:
-        if dataset.connection_id:
-            return await self._open_remote(dataset, dataset.connection_id)
-        place = (dataset.schema_name, dataset.relation, columns_of(dataset))
-        if dataset.kind == DatasetKind.INVOICES:
-            return self._fetch, Source(*place, order_key="id", scope=("dashboard_id", dataset.dashboard_id))
-        return self._fetch, Source(*place, order_key=ROW_NUMBER)
-
-    async def _open_remote(self, dataset: Dataset, connection_id: str) -> tuple[Fetch, Source]:
-        with _cause_for_editors_only(dataset):
-            address = await self.address(connection_id)
-            source = await self.remote.relation(address, dataset.schema_name, dataset.relation)
-        if (present := column_list(source.columns)) != dataset.column_list:
-            await datasets.SET_COLUMNS.run(self._db, id=dataset.id, column_list=present)
-
-        async def fetch(sql: str, values: Sequence[Any]) -> Sequence[Sequence[Any]]:
-            with _cause_for_editors_only(dataset):
-                return await self.remote.fetch(address)(sql, values)
-
-        return fetch, source
-
-    async def _fetch(self, sql: str, values: Sequence[Any]) -> Sequence[Sequence[Any]]:
-        try:
-            async with self.slow_work, self._db.transaction(_READING) as tx:
-                # Unnamed, so that one-off statements do not crowd the connection's cache.
-                statement = await tx.prepare(sql, name="")
-                return cast(list[Sequence[Any]], await statement.fetch(*values))
-        except asyncpg.QueryCanceledError:
-            raise data_unavailable(
-                f"The data took more than {STATEMENT_SECONDS} seconds to compute."
-            ) from None
-        except asyncpg.UndefinedTableError:
-            raise data_unavailable("The dataset was replaced or deleted just now. Try again.") from None
-        except asyncpg.DataError as error:
-            raise data_unavailable(f"The data cannot be computed: {error.args[0]}.") from None
+        """For each text column that has any, its most common short values."""
+        samples = {
+            name: [value for value in column.values if len(value) <= _MAX_SAMPLE_LENGTH][:_SAMPLED_VALUES]
+            for name, column in (await self.profile(dataset)).columns.items()
+        }
+        return {name: values for name, values in samples.items() if values}

@@ -12,8 +12,8 @@ from chartside.db.queries.charts import Chart, ChartVersion
 from chartside.db.queries.dashboards import Dashboard
 from chartside.db.queries.datasets import Dataset
 from chartside.db.statements import Viewer
+from chartside.sources.registry import columns_of
 
-from .data import columns_of
 from .describe import SpecChange, changes
 from .revert import Change, Design, without
 from .spec import ChartSpec

@@ -6,12 +6,14 @@ import os
 import secrets
 import traceback
 
+DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
 logger = logging.getLogger("chartside")
 
 
 def is_disk_full(error: BaseException) -> bool:
     """A quota, or a limit on a file's size, counts too."""
-    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+    return isinstance(error, OSError) and error.errno in DISK_FULL
 
 
 def _name(error: BaseException) -> str:

@@ -15,6 +15,7 @@ class Kind(StrEnum):
     INVITATION = "invite"
     DASHBOARD = "dash"
     DATASET = "data"
+    UPLOAD = "upload"
     CONNECTION = "conn"
     CHART = "chart"
     CONVERSATION = "conv"

@@ -1,17 +1,13 @@
 """Removes what nothing needs any more. Any number of instances may do so at once."""
 
-from contextlib import suppress
 from datetime import timedelta
 
-import asyncpg
-from sqlalchemy import column, delete, exists, func, select, table
+from sqlalchemy import delete, func
 
-from .database import PLAN_FREELY, Database
+from .database import Database
 from .queries import history
 from .statements import Trusted
-from .tables.base import DATASET_SCHEMA
 from .tables.conversations import conversation_change, idempotency_key
-from .tables.dashboards import dataset
 from .tables.people import one_time_link, sign_in_attempt, token
 
 _EXPIRED = [
@@ -33,12 +29,6 @@ _EXPIRED.append(
     )
 )
 
-_tables = table("pg_tables", column("schemaname"), column("tablename"), schema="pg_catalog")
-_in_use = exists().where(dataset.c.schema_name == DATASET_SCHEMA, dataset.c.relation == _tables.c.tablename)
-_UNUSED_TABLES = Trusted(
-    select(func.quote_ident(_tables.c.tablename)).where(_tables.c.schemaname == DATASET_SCHEMA, ~_in_use)
-)
-
 
 async def remove_expired(db: Database) -> None:
     for statement in _EXPIRED:
@@ -49,13 +39,3 @@ async def apply_retention(db: Database) -> None:
     for team_id, days in await history.RETAINING_TEAMS.all(db):
         while await history.ERASE_OLDER.all(db, team_id=team_id, days=days):
             pass
-
-
-async def drop_unused_tables(db: Database) -> None:
-    """Dropped here rather than with their dataset, so that no change waits for a chart that still reads one."""
-    async with db.transaction(PLAN_FREELY) as tx:
-        unused = await _UNUSED_TABLES.all(tx)
-    for (name,) in unused:
-        with suppress(asyncpg.LockNotAvailableError):
-            async with db.transaction("set local lock_timeout = '100ms'") as tx:
-                await tx.execute(f"drop table if exists {DATASET_SCHEMA}.{name}")

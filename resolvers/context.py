@@ -27,6 +27,19 @@ class Caller:
     address: str
     new_cookie: str | None = None  # set by signing in, and empty after signing out
     takes_cookies: bool = True
+    # For plain HTTP. The streaming transports cancel an operation themselves when their client leaves.
+    wait_for_disconnect: Callable[[], Coroutine[Any, Any, None]] | None = None
+    _disconnected: asyncio.Task[None] | None = None
+
+    def hang_up(self) -> list[asyncio.Task[None]]:
+        """A task that ends when the client does, if it can be watched. Only slow work asks, so others pay nothing."""
+        if self.wait_for_disconnect and not self._disconnected:
+            self._disconnected = asyncio.create_task(self.wait_for_disconnect())
+        return [self._disconnected] if self._disconnected else []
+
+    def stop_watching(self) -> None:
+        if self._disconnected:
+            self._disconnected.cancel()
 
 
 class Context:

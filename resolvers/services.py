@@ -14,9 +14,10 @@ from chartside.core.rate_limits import RateLimits
 from chartside.db import housekeeping, search_index
 from chartside.db.batches import Batches
 from chartside.db.database import CONNECTION_LOST, Database
-from chartside.db.notifications import Notifications
+from chartside.db.notifications import UPLOADS, Notifications
 from chartside.db.queries import changes, turns
 from chartside.invoices.reader import InvoiceReader
+from chartside.sources.registry import Sources
 
 from .settings import Settings
 
@@ -29,7 +30,8 @@ class Services:
         self.secrets = SecretBox(
             settings.home, settings.secret_key.get_secret_value() if settings.secret_key else None
         )
-        self.data = DataReader(self.db, self.secrets, settings.connection_hosts)
+        self.sources = Sources(self.db, self.secrets, settings.sources())
+        self.data = DataReader(self.sources)
         self.assistant = Assistant(
             self.db, self.data, settings.language_model(), settings.connection_setup_url
         )
@@ -50,7 +52,8 @@ class Services:
             (partial(housekeeping.remove_expired, self.db), 60),
             (partial(housekeeping.apply_retention, self.db), 60),
             (partial(search_index.index_old_backlogs, self.db), 10),
-            (partial(housekeeping.drop_unused_tables, self.db), 60),
+            (self._remove_stale_copies, 1),
+            (self.data.upload_profiles.make_missing, 0.25),
         )
         tasks = [asyncio.create_task(repeat(*chore)) for chore in chores]
         try:
@@ -62,10 +65,17 @@ class Services:
             await asyncio.wait(tasks)
             await self.close()
 
+    async def _remove_stale_copies(self) -> None:
+        with self.notifications.watch(UPLOADS) as woken:
+            while True:
+                woken.clear()
+                await self.sources.uploads.remove_stale_copies()
+                await woken.wait()
+
     async def close(self) -> None:
         await self.assistant.close()
         await self.invoice_reader.close()
-        await self.data.remote.close()
+        await self.sources.close()
         await self.db.close()
 
 

@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, Field, SecretStr, model_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from chartside.assistant.providers.config import ModelConfig
+from chartside.sources.settings import SourceSettings
 
 
 def _split(value: object) -> object:
@@ -47,6 +48,10 @@ class Settings(BaseSettings):
     connection_hosts: Names = []
     connection_setup_url: str = "/connections/new"
 
+    data_memory_mb: int = Field(default=1024, ge=256)
+    cache_dir: Path | None = None
+    cache_size_mb: int = Field(default=10_240, ge=1)
+
     cors_origins: Names = []
     jwt_issuer: str | None = None
     jwt_audience: str | None = None
@@ -70,6 +75,12 @@ class Settings(BaseSettings):
         if any("://" not in origin or origin.endswith("/") for origin in self.cors_origins):
             raise ValueError("CHARTSIDE_CORS_ORIGINS takes origins such as https://app.example.com")
         return self
+
+    def sources(self) -> SourceSettings:
+        folder = self.cache_dir or self.home / "cache"
+        return SourceSettings(
+            self.connection_hosts, folder, self.cache_size_mb << 20, self.data_memory_mb << 20
+        )
 
     def language_model(self) -> ModelConfig | None:
         if self.model is None or self.ai == "off":

@@ -1,6 +1,7 @@
 """Files that are fetched with a plain GET, under the same credentials and checks as GraphQL."""
 
 from collections.abc import Awaitable, Callable
+from functools import partial
 from urllib.parse import quote
 
 from starlette.responses import Response, StreamingResponse
@@ -15,6 +16,7 @@ from chartside.resolvers.invoices.invoices import export_invoices, invoice_file
 from .auth.callers import caller_of
 from .graphql.engine import Engine
 from .graphql.http import send_refusal
+from .graphql.streams import until_disconnected
 
 _RESOLVERS: dict[str, Callable[..., Awaitable[Download]]] = {
     "/files/charts/{chart_id}.{extension}": export_chart,
@@ -52,10 +54,14 @@ class _Endpoint:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         engine = self._engine()
         try:
-            context = await engine.context(
-                caller_of(scope, dict(scope["headers"]), engine.services.settings.cors_origins)
-            )
-            response = _response(await self._resolver(context, **scope["path_params"]))
+            caller = caller_of(scope, dict(scope["headers"]), engine.services.settings.cors_origins)
+            caller.wait_for_disconnect = partial(until_disconnected, receive)
+            try:
+                response = _response(
+                    await self._resolver(await engine.context(caller), **scope["path_params"])
+                )
+            finally:
+                caller.stop_watching()
         except Failure as failure:
             await send_refusal(
                 send, RequestRefused(failure.code, failure.message, _STATUSES.get(failure.code, 409))

@@ -1,10 +1,18 @@
-"""Where a chart's rows come from, and the table that a query gives back."""
+"""The `Source` protocol, which every kind of dataset implements, and the tables that are read from one."""
 
-from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Sequence
+from dataclasses import asdict, dataclass, field
+from datetime import datetime
 from decimal import Decimal
 from enum import StrEnum
-from typing import Any
+from typing import TYPE_CHECKING, Any, Protocol
+
+from chartside.core.errors import Failure, data_unavailable
+
+if TYPE_CHECKING:
+    from .dialect import Dialect
+
+MAX_RESULT_BYTES = 16 * 2**20
 
 
 class ColumnType(StrEnum):
@@ -20,22 +28,42 @@ class Column:
     name: str
     type: ColumnType
     key: str = ""  # its name in SQL; empty in a result
-    sql_type: str = ""  # such as numeric, timestamp or timestamptz
+    sql_type: str = ""  # in its own database, such as numeric or timestamptz
     unit_column: str | None = None  # values are combined only where this column (a currency) agrees
     precision: int | None = None  # of a fixed-point number: its digits in all,
     scale: int | None = None  # and those after the point
+    labels: tuple[str, ...] = ()  # an enum's values, in their order
+    ignores_case: bool = False  # "EU" and "eu" are one value
+
+
+def columns_to_json(columns: Sequence[Column]) -> list[dict[str, Any]]:
+    return [asdict(column) for column in columns]
+
+
+def columns_from_json(stored: Sequence[dict[str, Any]]) -> tuple[Column, ...]:
+    def column(fields: dict[str, Any]) -> Column:
+        typed: dict[str, Any] = {
+            "type": ColumnType(fields["type"]),
+            "labels": tuple(fields.get("labels", ())),
+        }
+        return Column(**fields | typed)
+
+    return tuple(map(column, stored))
 
 
 @dataclass(frozen=True, slots=True)
-class Source:
+class Relation:
+    """A table or view, as its database names it."""
+
     schema: str
-    relation: str
+    name: str
     columns: tuple[Column, ...]
     order_key: str | None = None  # the SQL column that gives the file's order
     scope: tuple[str, str] | None = None  # a text SQL column and the value that every row read must have
 
 
 Cell = str | int | float | Decimal | bool | None
+Records = Sequence[Sequence[Any]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +71,38 @@ class Table:
     columns: tuple[Column, ...]
     rows: list[list[Cell]]  # dates in ISO 8601
     truncated: bool = False
+    computed_at: datetime | None = field(default=None, compare=False)  # when its source was read
+    byte_count: int = field(default=0, compare=False)  # roughly, as JSON
 
 
-Fetch = Callable[[str, Sequence[Any]], Awaitable[Sequence[Sequence[Any]]]]
-"""Runs SQL with $1-style parameters against the database that holds a source."""
+class Source(Protocol):
+    """One dataset's rows, and the means to run SQL on them."""
+
+    @property
+    def relation(self) -> Relation: ...
+
+    @property
+    def dialect(self) -> "Dialect": ...
+
+    @property
+    def version(self) -> Hashable:
+        """Names these rows in the cache. Two sources with equal versions must give equal results."""
+
+    @property
+    def cache_seconds(self) -> float:
+        """How long a result may be reused. With 0, every read runs its own query."""
+
+    async def fetch(self, sql: str, time_zone: str) -> Records:
+        """Runs one SELECT, and stops it when cancelled. Expected errors are DATA_UNAVAILABLE failures."""
+
+
+def result_too_large() -> Failure:
+    return data_unavailable(
+        f"The result is larger than {MAX_RESULT_BYTES >> 20} MB. "
+        "Ask for fewer rows, or leave out the columns that hold long texts."
+    )
+
+
+def byte_count(records: Records) -> int:
+    """A quick estimate that is right where it matters: for long texts."""
+    return sum(len(cell) + 3 if type(cell) is str else 8 for record in records for cell in record)

@@ -1,6 +1,7 @@
 import logging
 import os
 from contextlib import asynccontextmanager
+from unittest import mock
 
 import aiohttp
 import pytest
@@ -10,6 +11,7 @@ from chartside.db.cluster import LocalCluster
 from support import world as worlds
 from support.databases import create_database, drop_database, name_of
 from support.provider import ScriptedProvider
+from support.remote_database import HOST
 
 pytest_plugins = ["support.command_fixtures", "support.connection_fixtures"]
 
@@ -21,6 +23,13 @@ for name in [
     name for name in os.environ if name.startswith("CHARTSIDE_") and name != "CHARTSIDE_POSTGRES_BIN"
 ]:
     del os.environ[name]
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _default_home(tmp_path_factory):
+    """A server that is given no home must not write into the developer's own."""
+    with mock.patch.dict(os.environ, XDG_DATA_HOME=str(tmp_path_factory.mktemp("data"))):
+        yield
 
 
 @pytest.fixture(scope="session")
@@ -69,6 +78,17 @@ async def world(open_world):
     """With the built-in assistant."""
     async with open_world() as opened:
         yield opened
+
+
+@pytest.fixture(scope="module")
+async def shared_world(cluster_url, template, tmp_path_factory):
+    """One world for a whole module, which may connect to databases on loopback."""
+    name, ids, users = template
+    url = await create_database(cluster_url, name)
+    settings = {"home": tmp_path_factory.mktemp("home"), "connection_hosts": [HOST], "rate_limit": "off"}
+    async with aiohttp.ClientSession() as session, worlds.World(url, session, ids, users, settings) as world:
+        yield world
+    await drop_database(cluster_url, url)
 
 
 @pytest.fixture

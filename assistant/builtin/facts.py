@@ -8,10 +8,10 @@ from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from chartside.assistant.workspace import Workspace
-from chartside.charts.data import columns_of
 from chartside.charts.store import spec_of
 from chartside.core.errors import Failure
 from chartside.db.queries.datasets import Dataset
+from chartside.sources.registry import columns_of
 
 from . import intents
 from .intents import ChartFacts, ChartName, DatasetFacts, Intent

@@ -12,7 +12,6 @@ from chartside.assistant.tools.calls import run_calls
 from chartside.assistant.tools.tool import Outcome
 from chartside.assistant.turns.history import recent_messages
 from chartside.assistant.workspace import Workspace
-from chartside.charts.data import columns_of
 from chartside.charts.describe import describe
 from chartside.charts.spec import ChartPatch, ChartSpec
 from chartside.charts.store import spec_of
@@ -21,6 +20,7 @@ from chartside.core.json_encoding import to_json
 from chartside.db.database import persistently
 from chartside.db.queries.datasets import Dataset
 from chartside.db.queries.messages import MessageRole
+from chartside.sources.registry import columns_of
 
 from . import intents, units
 from .answers import answer

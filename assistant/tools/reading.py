@@ -7,7 +7,6 @@ from pydantic import Field
 from chartside.assistant.log import EntryKind
 from chartside.assistant.references import Reference, dashboard_of, home_dashboards
 from chartside.assistant.workspace import Workspace
-from chartside.charts.data import columns_of
 from chartside.charts.describe import describe
 from chartside.charts.snapshots import PREVIEW_ROWS, freeze_preview
 from chartside.charts.spec import ChartSpec
@@ -16,6 +15,7 @@ from chartside.core.json_encoding import to_json
 from chartside.core.text import check_name
 from chartside.db.queries.charts import Chart
 from chartside.db.queries.datasets import Dataset
+from chartside.sources.registry import columns_of
 from chartside.sources.source import Table
 
 from .tool import Arguments, Outcome, tool

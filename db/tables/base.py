@@ -15,9 +15,6 @@ metadata = MetaData(
     }
 )
 
-DATASET_SCHEMA = "dataset_rows"
-"""Holds one table for each uploaded dataset; Alembic ignores it."""
-
 Id = Text(collation="C")
 Timestamp = DateTime(timezone=True)
 

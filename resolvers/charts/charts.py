@@ -18,6 +18,7 @@ from chartside.db.queries import charts
 from chartside.db.queries.charts import Chart
 from chartside.db.queries.dependents import dependents_of
 from chartside.resolvers.context import Context
+from chartside.resolvers.datasets.reading import read_for_caller
 from chartside.resolvers.paging import Page, PageRequest, numbered_range
 from chartside.resolvers.results import Deleted, Failure
 from chartside.sources.source import Table
@@ -42,7 +43,7 @@ class ChartVersion(NamedTuple):
 
 async def chart_table(context: Context, chart: Chart) -> Table:
     dataset = await store.dataset_behind(context.db, context.viewer, chart)
-    return await context.services.data.chart(dataset, spec_of(chart))
+    return await read_for_caller(context, context.services.data.chart(dataset, spec_of(chart)))
 
 
 async def computed(context: Context, chart: Chart) -> Computed:

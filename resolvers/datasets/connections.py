@@ -3,7 +3,6 @@
 from enum import StrEnum
 from typing import Any
 
-from chartside.charts.data import column_list
 from chartside.charts.store import editable_dashboard, visible_dataset
 from chartside.core.errors import not_found
 from chartside.core.ids import Kind, check_id, new_id
@@ -17,7 +16,7 @@ from chartside.resolvers.charts.dashboards import administered_dashboard
 from chartside.resolvers.context import Context
 from chartside.resolvers.results import Deleted
 from chartside.sources.connections.pool import RemoteAddress
-from chartside.sources.source import Source
+from chartside.sources.source import Relation, columns_to_json
 
 
 class SslMode(StrEnum):
@@ -48,7 +47,7 @@ async def _tried(context: Context, name: str, address: RemoteAddress) -> dict[st
         check_text(value, field, MAX_NAME_LENGTH)
     if address.password.strip():
         check_text(address.password, "password", 4096)
-    await context.services.data.remote.relations(address)
+    await context.services.sources.remote.relations(address)
     return {
         "name": name,
         "host": address.host,
@@ -92,21 +91,21 @@ async def delete(context: Context, connection_id: str) -> Deleted:
     return Deleted(connection_id, dependents)
 
 
-async def relations(context: Context, connection: Connection) -> list[Source]:
-    data = context.services.data
-    return await data.remote.relations(await data.address(connection.id))
+async def relations(context: Context, connection: Connection) -> list[Relation]:
+    sources = context.services.sources
+    return await sources.remote.relations(await sources.address(connection.id))
 
 
 async def add_dataset(
     context: Context, connection_id: str, schema: str, relation: str, name: str | None
 ) -> Dataset:
-    viewer, data, dataset_id = context.viewer, context.services.data, new_id(Kind.DATASET)
+    viewer, sources, dataset_id = context.viewer, context.services.sources, new_id(Kind.DATASET)
     connection = await _visible(context.db, viewer, connection_id, "connectionId")
     await editable_dashboard(context.db, viewer, connection.dashboard_id)
     check_text(schema, "schema", MAX_NAME_LENGTH)
     check_text(relation, "relation", MAX_NAME_LENGTH)
     name = check_name(relation if name is None else name, "name")
-    source = await data.remote.relation(await data.address(connection_id), schema, relation)
+    source = await sources.remote.relation(await sources.address(connection_id), schema, relation)
     async with context.db.transaction() as tx:
         await editable_dashboard(tx, viewer, connection.dashboard_id)
         await _visible(tx, viewer, connection_id, "connectionId")
@@ -118,9 +117,9 @@ async def add_dataset(
             name=name,
             kind=DatasetKind.CONNECTION,
             connection_id=connection_id,
-            column_list=column_list(source.columns),
+            column_list=columns_to_json(source.columns),
             row_count=None,
             schema_name=source.schema,
-            relation=source.relation,
+            relation=source.name,
         )
         return await visible_dataset(tx, viewer, dataset_id)

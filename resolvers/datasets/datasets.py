@@ -1,31 +1,30 @@
 """Datasets made from files."""
 
-from collections.abc import Callable
+from contextlib import suppress
 from pathlib import PurePath
 from typing import BinaryIO, NamedTuple
 
-from chartside.charts.data import column_list
 from chartside.charts.store import editable_dashboard, visible_dataset
 from chartside.core.errors import invalid
 from chartside.core.ids import Kind, check_id, new_id
 from chartside.core.text import MAX_NAME_LENGTH, check_name, storable
 from chartside.db.access import require_editor
-from chartside.db.database import Connection, Queryable
-from chartside.db.queries import datasets
+from chartside.db.database import Queryable
+from chartside.db.queries import datasets, uploads
 from chartside.db.queries.datasets import Dataset, DatasetKind
 from chartside.db.queries.dependents import require_unblocked
 from chartside.db.statements import Viewer
-from chartside.db.tables.base import DATASET_SCHEMA
 from chartside.resolvers.context import Context
 from chartside.resolvers.results import Deleted
-from chartside.sources.files.load import read_table, store_table
+from chartside.sources.files.load import Progress
 from chartside.sources.files.options import ReadOptions
 from chartside.sources.files.parsed import ParsedTable
-from chartside.sources.source import Table
+from chartside.sources.source import Table, columns_to_json
+from chartside.sources.uploads.store import ROWS
+
+from .reading import read_for_caller
 
 MAX_PREVIEW_ROWS = 1000
-
-Progress = Callable[[str, float], None]
 
 
 class File(NamedTuple):
@@ -43,33 +42,33 @@ class FilePreview(NamedTuple):
 async def preview(context: Context, dataset: Dataset, first: int) -> Table:
     if not 1 <= first <= MAX_PREVIEW_ROWS:
         raise invalid("first", f"first must be between 1 and {MAX_PREVIEW_ROWS}, not {first}.")
-    return await context.services.data.preview(dataset, first)
+    return await read_for_caller(context, context.services.data.preview(dataset, first))
 
 
 async def _read(
-    context: Context, file: File, options: ReadOptions, progress: Progress | None = None
+    context: Context, team_id: str, file: File, options: ReadOptions, progress: Progress | None = None
 ) -> ParsedTable:
     context.services.limits.uploads.spend(context.viewer.id)
-    return await read_table(file.content, file.name, options, progress)
+    return await context.services.sources.read_file(team_id, file.content, file.name, options, progress)
 
 
-async def _store(tx: Connection, parsed: ParsedTable, progress: Progress | None) -> dict[str, object]:
-    """A new table each time, so that readers of the old one are never held up."""
-    relation = new_id(Kind.DATASET)
-    await store_table(tx, parsed, DATASET_SCHEMA, relation, progress)
-    return {
-        "column_list": column_list(parsed.columns),
-        "row_count": parsed.row_count,
-        "schema_name": DATASET_SCHEMA,
-        "relation": relation,
-    }
+def _contents(upload_id: str, parsed: ParsedTable) -> dict[str, object]:
+    columns = columns_to_json(parsed.columns)
+    return {"column_list": columns, "row_count": parsed.row_count, "schema_name": "", "relation": upload_id}
+
+
+async def _after_saving(context: Context, dataset: Dataset, parsed: ParsedTable) -> Dataset:
+    with suppress(OSError):  # the upload is safe in the database, and the first chart will say what is wrong
+        await context.services.sources.uploads.keep_copy(dataset.relation, ROWS, parsed.file)
+    context.services.data.upload_profiles.uploaded.set()
+    return dataset
 
 
 async def preview_file(context: Context, dashboard_id: str, file: File, options: ReadOptions) -> FilePreview:
-    await editable_dashboard(
+    dashboard = await editable_dashboard(
         context.db, context.viewer, check_id(dashboard_id, Kind.DASHBOARD, "dashboardId")
     )
-    parsed = await _read(context, file, options)
+    parsed = await _read(context, dashboard.team_id, file, options)
     return FilePreview(parsed.preview(20), parsed.row_count, parsed.sheets, parsed.sheet)
 
 
@@ -85,22 +84,25 @@ async def upload(
     if name is None:
         name = storable(PurePath(file.name).stem)[:MAX_NAME_LENGTH].strip() or "Dataset"
     name = check_name(name, "name")
-    await editable_dashboard(context.db, viewer, check_id(dashboard_id, Kind.DASHBOARD, "dashboardId"))
-    parsed = await _read(context, file, options, progress)
-    async with context.services.data.slow_work, context.db.transaction() as tx:
-        contents = await _store(tx, parsed, progress)
-        dashboard = await editable_dashboard(tx, viewer, dashboard_id)
+    check_id(dashboard_id, Kind.DASHBOARD, "dashboardId")
+    team_id = (await editable_dashboard(context.db, viewer, dashboard_id)).team_id
+    parsed = await _read(context, team_id, file, options, progress)
+    sources, upload_id = context.services.sources, new_id(Kind.UPLOAD)
+    async with sources.database_queue.turn(team_id), context.db.transaction() as tx:
+        await editable_dashboard(tx, viewer, dashboard_id)
         await datasets.INSERT.run(
             tx,
             id=dataset_id,
-            team_id=dashboard.team_id,
+            team_id=team_id,
             dashboard_id=dashboard_id,
             name=name,
             kind=DatasetKind.FILE,
             connection_id=None,
-            **contents,
+            **_contents(upload_id, parsed),
         )
-        return await visible_dataset(tx, viewer, dataset_id)
+        await sources.uploads.save(tx, upload_id, team_id, dataset_id, parsed.file)
+        dataset = await visible_dataset(tx, viewer, dataset_id)
+    return await _after_saving(context, dataset, parsed)
 
 
 async def _editable(db: Queryable, viewer: Viewer, dataset_id: str) -> Dataset:
@@ -112,16 +114,18 @@ async def replace(
     context: Context, dataset_id: str, file: File, options: ReadOptions, progress: Progress | None = None
 ) -> Dataset:
     viewer = context.viewer
-    if (
-        await _editable(context.db, viewer, check_id(dataset_id, Kind.DATASET, "datasetId"))
-    ).kind != DatasetKind.FILE:
+    dataset = await _editable(context.db, viewer, check_id(dataset_id, Kind.DATASET, "datasetId"))
+    if dataset.kind != DatasetKind.FILE:
         raise invalid("datasetId", "Only a dataset that was uploaded can be replaced by a file.")
-    parsed = await _read(context, file, options, progress)
-    async with context.services.data.slow_work, context.db.transaction() as tx:
-        contents = await _store(tx, parsed, progress)
-        await _editable(tx, viewer, dataset_id)
-        await datasets.REPLACE.run(tx, id=dataset_id, **contents)
-        return await visible_dataset(tx, viewer, dataset_id)
+    parsed = await _read(context, dataset.team_id, file, options, progress)
+    sources, upload_id = context.services.sources, new_id(Kind.UPLOAD)
+    async with sources.database_queue.turn(dataset.team_id), context.db.transaction() as tx:
+        replaced = await _editable(tx, viewer, dataset_id)
+        await uploads.DELETE.run(tx, id=replaced.relation)
+        await sources.uploads.save(tx, upload_id, dataset.team_id, dataset_id, parsed.file)
+        await datasets.REPLACE.run(tx, id=dataset_id, **_contents(upload_id, parsed))
+        dataset = await visible_dataset(tx, viewer, dataset_id)
+    return await _after_saving(context, dataset, parsed)
 
 
 async def rename(context: Context, dataset_id: str, name: str) -> Dataset:

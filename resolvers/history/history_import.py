@@ -242,7 +242,7 @@ async def import_history(context: Context, team_id: str, file: BinaryIO) -> Hist
 async def _write_all(context: Context, team_id: str, spool: Spool) -> HistoryImported:
     viewer = context.viewer
     patience = "set local idle_in_transaction_session_timeout = '2min'"  # other imports share the thread
-    async with context.services.data.slow_work, context.db.transaction(patience) as tx:
+    async with context.services.sources.database_queue.turn(team_id), context.db.transaction(patience) as tx:
         await history.LOCK_IMPORTS.run(tx, user_id=viewer.id)
         open_ids = [each.id for each in await people.TEAMS.all(tx, viewer) if each.viewer_ai_allowed]
         if team_id not in open_ids:  # lost while the file was being read

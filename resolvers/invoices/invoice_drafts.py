@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from chartside.charts.data import column_list
 from chartside.charts.store import editable_dashboard
 from chartside.core.errors import ErrorCode, Failure, forbidden, invalid, not_found
 from chartside.core.ids import Kind, check_id, new_id
@@ -15,6 +14,7 @@ from chartside.db.queries.invoices import InvoiceDraft, InvoiceDraftStatus
 from chartside.db.statements import Viewer
 from chartside.resolvers.context import Context
 from chartside.resolvers.conversations.ownership import lock_conversation, missing
+from chartside.sources.source import columns_to_json
 
 from .invoice_fields import corrected, require_bookable
 from .invoices import DATASET_COLUMNS
@@ -119,6 +119,6 @@ async def save(
             id=new_id(Kind.DATASET),
             team_id=draft.team_id,
             dashboard_id=dashboard.id,
-            column_list=column_list(DATASET_COLUMNS),
+            column_list=columns_to_json(DATASET_COLUMNS),
         )
         return await _own(tx, viewer, draft_id)

@@ -6,7 +6,6 @@ from typing import Annotated
 import strawberry
 from strawberry import ID, Parent
 
-from chartside.charts.data import columns_of
 from chartside.core.ids import Kind
 from chartside.db.queries import datasets as rows
 from chartside.db.queries.datasets import DatasetKind
@@ -16,6 +15,7 @@ from chartside.schema.common import INPUT, DeleteResult, Id, Node, result
 from chartside.schema.fields import Info, argument, derived, described, enum, field, later, mutation, resolved
 from chartside.schema.scalars import JSON, Upload, file_of
 from chartside.sources.files.options import DateOrder, DecimalMark, ReadOptions
+from chartside.sources.registry import columns_of
 from chartside.sources.source import ColumnType
 
 enum(ColumnType, "What a column holds.")

@@ -101,7 +101,10 @@ class Engine:
         executor = prepared.executor
         if not prepared.is_subscription:
             # A mutation goes to its end even if its caller leaves, as it does over plain HTTP.
-            yield await asyncio.shield(self.execute(prepared))
+            running = self.execute(prepared)
+            yield await (
+                asyncio.shield(running) if prepared.operation.type is OperationType.MUTATION else running
+            )
             return
         source = create_source_event_stream(executor)
         if _is_awaitable(source):

@@ -1,6 +1,7 @@
 """GraphQL over HTTP, as plain ASGI."""
 
 from contextlib import AsyncExitStack
+from functools import partial
 
 from graphql import OperationType
 from starlette.requests import ClientDisconnect
@@ -15,7 +16,7 @@ from .bodies import params_from_json, params_from_upload, params_from_url
 from .engine import Engine
 from .errors import InvalidRequest, Json, format_error, refusal_of
 from .params import Params, bad_request
-from .streams import EVENT_STREAM, MULTIPART, Framing, stream
+from .streams import EVENT_STREAM, MULTIPART, Framing, stream, until_disconnected
 
 _JSON = b"application/json"
 _GRAPHQL_RESPONSE = b"application/graphql-response+json"
@@ -117,6 +118,10 @@ async def _answer(
         caller.takes_cookies = False
         await stream(framing, engine.results(prepared), engine.closing, receive, send)
         return
-    response = await engine.execute(prepared)
+    caller.wait_for_disconnect = partial(until_disconnected, receive)
+    try:
+        response = await engine.execute(prepared)
+    finally:
+        caller.stop_watching()
     extra = [] if caller.new_cookie is None else [set_cookie(scope, caller.new_cookie)]
     await send_json(send, 200, _media_type(accept), response, extra)

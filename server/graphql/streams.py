@@ -67,7 +67,7 @@ async def _write(send: Send, body: bytes, more: bool = True) -> None:
     await send({"type": "http.response.body", "body": body, "more_body": more})
 
 
-async def _until_disconnected(receive: Receive) -> None:
+async def until_disconnected(receive: Receive) -> None:
     while (await receive())["type"] != "http.disconnect":
         pass
 
@@ -91,7 +91,7 @@ async def stream(
         await _write(send, framing.closing)
 
     await framing.start(send)
-    tasks = [asyncio.create_task(each) for each in (relay(), _until_disconnected(receive), closing.wait())]
+    tasks = [asyncio.create_task(each) for each in (relay(), until_disconnected(receive), closing.wait())]
     try:
         while not (
             await asyncio.wait(tasks, timeout=framing.heartbeat_seconds, return_when=asyncio.FIRST_COMPLETED)

@@ -12,11 +12,11 @@ import asyncpg
 
 from chartside.core.errors import Failure, data_unavailable, invalid
 from chartside.core.text import UNSTORABLE, storable
-from chartside.sources.source import Fetch, Source
+from chartside.sources.source import Relation, result_too_large
 
 from .address import SSL_MODES, AllowedHosts, RemoteAddress
-from .catalog import Identity, identify, read_relations
-from .link import CONNECT_SECONDS, MAX_RESULT_BYTES, MIN_MAJOR_VERSION, Link, explained, open_link
+from .postgresql.catalog import Fetch, Identity, identify, read_relations
+from .postgresql.link import CONNECT_SECONDS, MIN_MAJOR_VERSION, Link, explained, open_link
 
 __all__ = ["SSL_MODES", "RemoteAddress", "RemoteDatabases"]
 
@@ -54,11 +54,11 @@ class RemoteDatabases:
         self._pools: dict[RemoteAddress, _Pool] = {}
         self._closed = False
 
-    async def relations(self, address: RemoteAddress) -> list[Source]:
+    async def relations(self, address: RemoteAddress) -> list[Relation]:
         """What the user may select from. A fault in the address is INVALID_INPUT, with its field."""
         return await read_relations(partial(self._run, address))
 
-    async def relation(self, address: RemoteAddress, schema: str, name: str) -> Source:
+    async def relation(self, address: RemoteAddress, schema: str, name: str) -> Relation:
         if not UNSTORABLE.search(schema + name):
             for source in await read_relations(self.fetch(address), (schema, name)):
                 return source
@@ -97,16 +97,15 @@ class RemoteDatabases:
         # Settings last for the transaction alone, so they hold through a pooler and never outlive us there.
         link.meter.received = 0
         await link.execute(
-            f"BEGIN READ ONLY; SET LOCAL statement_timeout = {max(1, int(self._seconds * 1000))}"
+            "BEGIN READ ONLY; SET LOCAL standard_conforming_strings = on;"
+            f" SET LOCAL statement_timeout = {max(1, int(self._seconds * 1000))}"
         )
         try:
             records = await link.fetch(sql, *parameters)
             await link.execute("ROLLBACK")
         except _REMOTE_ERRORS:
             if link.meter.overflowed:
-                raise data_unavailable(
-                    f"The result is larger than {MAX_RESULT_BYTES // 2**20} MB. Ask for fewer rows or columns.",
-                ) from None
+                raise result_too_large() from None
             raise
         return records
 

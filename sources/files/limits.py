@@ -16,7 +16,6 @@ UNPACKED_BYTES = 1 << 30
 SPILLED_BYTES = 8 << 30  # what DuckDB may move from memory to temporary files
 MEMORY_BYTES = 1 << 30
 CPU_SECONDS = 300
-CONCURRENT_READS = 2
 DISK_FULL_STATUS = errno.ENOSPC  # the exit status of a worker that ran out of temporary space
 
 

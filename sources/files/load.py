@@ -45,7 +45,7 @@ _OUT_OF_MEMORY = (
 )
 
 _log = logging.getLogger(__name__)
-_threads = ThreadPoolExecutor(limits.CONCURRENT_READS, "table-reader")
+_threads = ThreadPoolExecutor(8, "table-reader")  # the queues in sources/registry.py admit fewer
 
 
 async def read_table(

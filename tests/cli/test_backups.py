@@ -35,7 +35,7 @@ async def connected_chart(world, outside):
 async def everything(url):
     names = await execute(
         url,
-        """select format('%I.%I', schemaname, tablename) from pg_tables where schemaname in ('public', 'dataset_rows')
+        """select format('%I.%I', schemaname, tablename) from pg_tables where schemaname = 'public'
         and tablename not in ('conversation_change', 'search_entry', 'connection')""",
     )
     return {name: await execute(url, f"select t::text from {name} t order by 1") for (name,) in names}

@@ -21,7 +21,7 @@ from support.databases import execute
 from support.instances import run_command
 
 ADD = ("user", "add", "new@example.com", "--team", "Acme")
-HEAVY = {"polars", "pandas", "pydantic_ai", "pypdfium2", "vl_convert", "alembic", "prometheus_client"}
+HEAVY = {"duckdb", "pandas", "pydantic_ai", "pypdfium2", "vl_convert", "alembic", "prometheus_client"}
 
 
 @pytest.mark.parametrize(

@@ -62,7 +62,7 @@ async def test_an_upload_that_loses_the_database_answers_and_frees_its_place(rel
         return world.editor.upload("uploadDataset", files, "rowCount", dashboardId=world.dashboard)
 
     async with asyncio.timeout(PATIENCE):
-        relay.when_sent(b"markerx", getattr(relay, fault))
+        relay.when_sent(b"PAR1", getattr(relay, fault))
         with pytest.raises(AssertionError, match="UNAVAILABLE"):
             await upload()
         await eventually(lambda: answers(world))

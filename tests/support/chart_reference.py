@@ -2,7 +2,9 @@
 
 import math
 import operator
+import re
 import statistics
+import unicodedata
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
 from fractions import Fraction
@@ -106,9 +108,17 @@ def measured(measure, rows):
     return AGGREGATES[measure.aggregate or "SUM"](values)
 
 
-def ordered(items, key, descending=False):
+def as_people_sort(value):
+    if not isinstance(value, str):
+        return value
+    letters = unicodedata.normalize("NFD", value.lower()).encode("ascii", "ignore").decode()
+    return re.sub(r"[0-9]+", lambda digits: "\0" + digits[0].zfill(40), letters), value
+
+
+def ordered(items, key, descending=False, spelled=as_people_sort):
     """A stable sort that leaves missing values last, either way."""
-    known = sorted((item for item in items if key(item) is not None), key=key, reverse=descending)
+    known = [item for item in items if key(item) is not None]
+    known.sort(key=lambda item: spelled(key(item)), reverse=descending)
     return known + [item for item in items if key(item) is None]
 
 
@@ -138,7 +148,10 @@ def reference(spec, stored_rows, zone, now, text_columns):
         marks = list(groups.values())
 
     marks = ordered(marks, lambda mark: mark[0]["series"])
-    marks = ordered(marks, lambda mark: mark[0]["x"], sort == "X_DESCENDING")
+    if sort.startswith("VALUE"):
+        marks = ordered(marks, lambda mark: mark[0]["x"], spelled=lambda value: value)
+    else:
+        marks = ordered(marks, lambda mark: mark[0]["x"], sort == "X_DESCENDING")
     if sort.startswith("VALUE") and series:
         by_x = {}
         for row in rows:

@@ -1,9 +1,6 @@
-"""Short ways to write chart specs and sources in tests."""
-
-import secrets
+"""Short ways to write chart specs in tests."""
 
 from chartside.charts.spec import ChartSpec, Filter, Measure
-from chartside.sources.connections.catalog import read_relations
 
 
 def chart(type, x=None, *measures, where=(), **settings):
@@ -20,11 +17,3 @@ def chart(type, x=None, *measures, where=(), **settings):
         ],
         **settings,
     )
-
-
-async def source_of(fetch, select):
-    """A new table with the rows of a query."""
-    name = f"t{secrets.token_hex(6)}"
-    await fetch(f"CREATE TABLE {name} AS {select}", ())
-    [source] = await read_relations(fetch, ("public", name))
-    return source

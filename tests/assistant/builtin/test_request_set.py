@@ -1,15 +1,13 @@
 from collections import Counter
+from datetime import UTC, datetime
 
-import asyncpg
 import pytest
 from builtin_facts import table, understand
 from request_set import TABLES, judge, load
 
 from chartside.assistant.builtin import intents
 from chartside.assistant.builtin.answers import answer
-from chartside.charts.query import chart_data
-from chartside.sources.source import Source
-from support.databases import create_database
+from support.source_kinds import Upload
 
 OUTCOMES = {
     intents.Change: "change",
@@ -24,26 +22,21 @@ OUTCOMES = {
 
 
 @pytest.fixture(scope="module")
-async def fetch(cluster_url):
-    connection = await asyncpg.connect(await create_database(cluster_url))
-    for name, path in TABLES.items():
-        columns = ", ".join(f"{column.key} {column.sql_type}" for column in table(name)[0])
-        await connection.execute(f"CREATE TABLE {name} ({columns})")
-        await connection.copy_to_table(name, source=path, format="csv", header=True)
-    yield lambda sql, parameters: connection.fetch(sql, *parameters)
-    await connection.close()
+async def compute(shared_world):
+    uploads = Upload(shared_world)
+    sources = {name: await uploads.of_text(path.read_text()) for name, path in TABLES.items()}
+    reader = shared_world.server.services.data
+    return lambda name, spec: reader.compute(sources[name], spec, "UTC", datetime.now(UTC))
 
 
-async def verdict(request, fetch):
+async def verdict(request, compute):
     columns, texts = table(request.table)
     intent = understand(request.text, request.name, request.spec, columns, texts)
     name, spec, reply = request.name, request.spec, ""
     if isinstance(intent, intents.Change):
         name, spec = intent.patch.name or name, intent.patch.apply(spec)
     if isinstance(intent, intents.Question):
-        reply = answer(
-            intent, await chart_data(fetch, Source("public", request.table, columns), intent.spec, "UTC")
-        )
+        reply = answer(intent, await compute(request.table, intent.spec))
     result = judge(request, OUTCOMES[type(intent)], name, spec, reply)
     if result != "right":
         print(f"{result}: {request.text!r} gave {reply or intent}")
@@ -53,8 +46,8 @@ async def verdict(request, fetch):
 @pytest.mark.parametrize(
     ("name", "size", "least"), [("requests", 100, 100), ("fresh", 40, 39), ("unseen", 40, 34)]
 )
-async def test_requests_are_understood_and_none_is_applied_wrongly(fetch, name, size, least):
-    verdicts = Counter([await verdict(request, fetch) for request in load(name)])
+async def test_requests_are_understood_and_none_is_applied_wrongly(compute, name, size, least):
+    verdicts = Counter([await verdict(request, compute) for request in load(name)])
     print(f"{name}: {dict(verdicts)}")
     assert verdicts.total() == size
     assert verdicts["wrong"] == 0

@@ -2,7 +2,6 @@ import asyncio
 import json
 from pathlib import Path
 
-from chartside.db import housekeeping
 from support.databases import execute
 from support.instances import run_command
 from support.trust import calling, told
@@ -51,7 +50,7 @@ async def test_a_preview_or_a_refusal_saves_nothing(world):
     assert (
         await world.viewer.upload("uploadDataset", {"file": ("a.csv", "a\n1\n")}, dashboardId=world.dashboard)
     )["code"] == "FORBIDDEN"
-    assert len(await world.sql("select from pg_tables where schemaname = 'dataset_rows'")) == 2
+    assert len(await world.sql("select from upload")) == 2
 
 
 async def test_charts_follow_new_contents_or_name_the_missing_column(world):
@@ -64,8 +63,7 @@ async def test_charts_follow_new_contents_or_name_the_missing_column(world):
     assert (broken["data"], broken["dataFailure"]["code"]) == (None, "DATA_UNAVAILABLE")
     assert "revenue" in broken["dataFailure"]["message"]
     assert "turnover" not in broken["dataFailure"]["message"]
-    await housekeeping.drop_unused_tables(world.server.services.db)
-    assert len(await world.sql("select from pg_tables where schemaname = 'dataset_rows'")) == 2
+    assert len(await world.sql("select from upload")) == 2
 
 
 async def test_the_command_line_loads_and_replaces_with_a_users_rights(world, tmp_path):

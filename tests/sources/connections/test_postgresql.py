@@ -8,13 +8,14 @@ from decimal import Decimal
 
 import pytest
 
-from chartside.charts.query import chart_data
+from chartside.charts.compiler.query import Function, Query, Value
+from chartside.charts.results.groups import read_groups
 from chartside.core.errors import ErrorCode, Failure
-from chartside.sources.connections import link as remote_link
 from chartside.sources.connections import pool as remote_module
 from chartside.sources.connections.address import AllowedHosts
 from chartside.sources.connections.pool import RemoteDatabases
-from support.chart_specs import chart
+from chartside.sources.connections.postgresql import link as remote_link
+from chartside.sources.connections.source import ConnectionSource
 from support.client import eventually
 from support.databases import execute
 from support.remote_database import HOST, free_port, remote_cluster
@@ -39,6 +40,11 @@ def cluster(tmp_path_factory):
 @pytest.fixture(scope="module")
 async def shop(cluster):
     return await cluster.database(SHOP)
+
+
+@pytest.fixture(scope="module")
+def fetch(cluster_url):
+    return lambda sql, parameters: execute(cluster_url, sql, *parameters)
 
 
 @pytest.fixture
@@ -70,7 +76,7 @@ async def sessions(cluster, address):
 
 async def test_only_what_the_user_may_read_is_listed(databases, shop):
     found = await databases().relations(shop)
-    assert {(each.schema, each.relation): [(c.name, c.type) for c in each.columns] for each in found} == {
+    assert {(each.schema, each.name): [(c.name, c.type) for c in each.columns] for each in found} == {
         ("hr", "people"): [("name", "TEXT")],
         ("public", "counting"): [("n", "NUMBER")],
         ("public", 'Or"ders'): [
@@ -85,9 +91,9 @@ async def test_only_what_the_user_may_read_is_listed(databases, shop):
 
 async def test_a_table_is_charted_in_place(databases, shop):
     remote = databases([f"{HOST}:{shop.port}"])
-    source = await remote.relation(shop, "public", 'Or"ders')
-    spec = chart("KPI", None, "SUM to.tal", where=[("to.tal", "IN", "0.1", "0.2")])
-    assert (await chart_data(remote.fetch(shop), source, spec, "UTC")).rows == [[Decimal("0.3")]]
+    relation = await remote.relation(shop, "public", 'Or"ders')
+    query = Query((), (Value(Function.SUM, relation.columns[1]),), "UTC", 1)
+    assert (await read_groups(ConnectionSource(remote, shop, relation, 1), query)).rows == [(Decimal("0.3"),)]
 
 
 @pytest.mark.parametrize(

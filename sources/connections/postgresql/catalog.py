@@ -1,9 +1,12 @@
 """What a PostgreSQL database says about itself: its tables and views, and which database it is."""
 
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
-from chartside.charts.expressions import REMOTE_NUMERIC
-from chartside.sources.source import Column, ColumnType, Fetch, Source
+from chartside.sources.source import Column, ColumnType, Records, Relation
+
+Fetch = Callable[[str, Sequence[Any]], Awaitable[Records]]
 
 _TYPES = {
     **dict.fromkeys(("int2", "int4", "int8", "numeric", "float4", "float8", "money"), ColumnType.NUMBER),
@@ -64,14 +67,14 @@ async def identify(fetch: Fetch) -> Identity:
     return Identity(oid, name, cluster)
 
 
-async def read_relations(fetch: Fetch, only: tuple[str, str] | None = None) -> list[Source]:
+async def read_relations(fetch: Fetch, only: tuple[str, str] | None = None) -> list[Relation]:
     which = "n.nspname = $1::text AND c.relname = $2::text" if only else "NOT c.relispartition"
     return [
-        Source(schema, relation, tuple(map(_column, names, types)))
+        Relation(schema, relation, tuple(map(_column, names, types)))
         for schema, relation, names, types in await fetch(_RELATIONS.format(which=which), only or ())
     ]
 
 
 def _column(name: str, sql_type: str) -> Column:
     kind = _TYPES.get(sql_type, ColumnType.TEXT)
-    return Column(name, kind, key=name, sql_type=REMOTE_NUMERIC if sql_type == "numeric" else sql_type)
+    return Column(name, kind, key=name, sql_type=sql_type)

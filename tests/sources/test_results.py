@@ -1,22 +1,32 @@
+"""Currencies, the calendar's edges and odd column types, on tables of a connected PostgreSQL."""
+
 from dataclasses import replace
-from datetime import datetime
+from datetime import UTC, datetime
 from decimal import Decimal
 
 import pytest
 
-from chartside.charts.query import chart_data, find_values, preview_rows, sample_values
 from chartside.core.errors import ErrorCode, Failure
-from support.chart_specs import chart, source_of
-
-
-async def rows_of(fetch, source, spec, zone="UTC", **options):
-    return (await chart_data(fetch, source, spec, zone, **options)).rows
+from support.chart_specs import chart
+from support.source_kinds import Postgres
 
 
 @pytest.fixture(scope="module")
-async def invoices(fetch):
-    source = await source_of(
-        fetch,
+def postgres(shared_world, remote):
+    return Postgres(shared_world, remote)
+
+
+async def chart_data(reader, source, spec, zone, now=None):
+    return await reader.compute(source, spec, zone, now or datetime.now(UTC))
+
+
+async def rows_of(reader, source, spec, zone="UTC", **options):
+    return (await chart_data(reader, source, spec, zone, **options)).rows
+
+
+@pytest.fixture(scope="module")
+async def invoices(postgres):
+    source = await postgres.selecting(
         """SELECT * FROM (VALUES
             (3, 'a', 'Acme', 'Q1', 'EUR', 0.10, 0.01), (2, 'a', 'Acme', 'Q2', 'EUR', 0.20, 0.02),
             (1, 'a', 'Žula', 'Q1', 'CZK', 500, 50), (4, 'a', 'Žula', 'Q2', 'EUR', NULL, NULL),
@@ -24,10 +34,11 @@ async def invoices(fetch):
         ) AS v (line, owner, supplier, quarter, currency, gross, vat)""",
     )
     texts, amounts = (
-        source.columns[2:5],
-        [replace(each, sql_type="numeric", unit_column="currency") for each in source.columns[5:]],
+        source.relation.columns[2:5],
+        [replace(each, sql_type="numeric", unit_column="currency") for each in source.relation.columns[5:]],
     )
-    return replace(source, columns=(*texts, *amounts), order_key="line", scope=("owner", "a"))
+    relation = replace(source.relation, columns=(*texts, *amounts), order_key="line", scope=("owner", "a"))
+    return replace(source, relation=relation)
 
 
 @pytest.mark.parametrize(
@@ -47,9 +58,9 @@ async def invoices(fetch):
         ),
     ],
 )
-async def test_currencies_are_never_combined(fetch, invoices, spec, subject):
+async def test_currencies_are_never_combined(reader, invoices, spec, subject):
     with pytest.raises(Failure, match='filter by "currency"') as refusal:
-        await chart_data(fetch, invoices, spec, "UTC")
+        await chart_data(reader, invoices, spec, "UTC")
     assert refusal.value.code is ErrorCode.DATA_UNAVAILABLE
     assert refusal.value.message.startswith(subject)
 
@@ -71,26 +82,20 @@ async def test_currencies_are_never_combined(fetch, invoices, spec, subject):
         (chart("PIE", "quarter", "SUM gross", where=[("currency", "IN", "GBP")]), []),
     ],
 )
-async def test_amounts_in_one_currency_are_exact(fetch, invoices, spec, expected):
-    assert await rows_of(fetch, invoices, spec) == expected
+async def test_amounts_in_one_currency_are_exact(reader, invoices, spec, expected):
+    assert await rows_of(reader, invoices, spec) == expected
 
 
-async def test_result_columns_have_distinct_names(fetch):
-    source = await source_of(fetch, """SELECT now() AS "Count", 1 AS n""")
+async def test_result_columns_have_distinct_names(reader, postgres):
+    source = await postgres.selecting("""SELECT now() AS "Count", 1 AS n""")
     spec = chart("LINE", "Count", "COUNT", "AVERAGE n", "COUNT", time_grain="MONTH")
-    columns = (await chart_data(fetch, source, spec, "UTC")).columns
+    columns = (await chart_data(reader, source, spec, "UTC")).columns
     assert [(each.name, each.type) for each in columns] == [
         ("Count", "DATE"),
         ("Count (2)", "NUMBER"),
         ("Average n", "NUMBER"),
         ("Count (3)", "NUMBER"),
     ]
-
-
-async def test_a_column_that_went_missing_is_named(fetch, invoices):
-    with pytest.raises(Failure, match='no column "net"') as refusal:
-        await chart_data(fetch, invoices, chart("KPI", None, "SUM net"), "UTC")
-    assert refusal.value.code is ErrorCode.DATA_UNAVAILABLE
 
 
 @pytest.mark.parametrize(
@@ -101,24 +106,22 @@ async def test_a_column_that_went_missing_is_named(fetch, invoices):
         (("LAST", "1", "hours"), "00:45", "01:30"),
     ],
 )
-async def test_relative_hours_cross_the_change_of_the_clocks(fetch, rule, first, last):
-    source = await source_of(
-        fetch,
+async def test_relative_hours_cross_the_change_of_the_clocks(reader, postgres, rule, first, last):
+    source = await postgres.selecting(
         """SELECT at, to_char(at AT TIME ZONE 'UTC', 'HH24:MI') AS utc
         FROM generate_series(timestamptz '2026-10-24 22:00Z', '2026-10-25 04:00Z', '15 minutes') AS at""",
     )
     spec = chart("TABLE", "utc", where=[("at", *rule)])
     rows = await rows_of(
-        fetch, source, spec, "Europe/Prague", now=datetime.fromisoformat("2026-10-25T01:30Z")
+        reader, source, spec, "Europe/Prague", now=datetime.fromisoformat("2026-10-25T01:30Z")
     )
     assert (rows[0][0], rows[-1][0]) == (first, last)
 
 
 @pytest.mark.parametrize("zone", ["Asia/Tokyo", "America/Los_Angeles"])
 @pytest.mark.parametrize("column", ["day", "wall", "instant"])
-async def test_filters_reach_the_ends_of_the_calendar(fetch, zone, column):
-    source = await source_of(
-        fetch,
+async def test_filters_reach_the_ends_of_the_calendar(reader, postgres, zone, column):
+    source = await postgres.selecting(
         """SELECT at::date AS day, at::timestamp AS wall, at AS instant
         FROM (SELECT now() - interval '3 years') AS v (at)""",
     )
@@ -128,47 +131,24 @@ async def test_filters_reach_the_ends_of_the_calendar(fetch, zone, column):
         ("LAST", "10000", "YEAR"),
         ("PREVIOUS", "10000", "QUARTER"),
     ]:
-        assert await rows_of(fetch, source, chart("KPI", where=[(column, *rule)]), zone) == [[1]]
+        assert await rows_of(reader, source, chart("KPI", where=[(column, *rule)]), zone) == [[1]]
 
 
-async def test_previews_show_every_type_and_nothing_infinite(fetch):
-    source = await source_of(
-        fetch,
+async def test_previews_show_every_type_and_nothing_infinite(reader, postgres):
+    source = await postgres.selecting(
         """SELECT '{"a": 1}'::json AS doc, ARRAY[1, 2] AS list, 'ab'::char(4) AS code, 1.5::money AS cash,
         'NaN'::float8 AS nan, 1e400 AS huge, date 'infinity' AS never,
         timestamptz '2026-06-30 22:30Z' AS at""",
     )
-    assert (await preview_rows(fetch, source, 5, "Europe/Prague")).rows == [
+    assert (await reader.preview(postgres.dataset._replace(time_zone="Europe/Prague"), 5)).rows == [
         ['{"a": 1}', "{1,2}", "ab", Decimal("1.5"), None, None, None, "2026-07-01T00:30:00"]
     ]
     spec = chart("TABLE", "doc", "MAX at", "COUNT_DISTINCT doc", series="list")
-    assert await rows_of(fetch, source, spec, "Asia/Tokyo") == [
+    assert await rows_of(reader, source, spec, "Asia/Tokyo") == [
         ['{"a": 1}', "{1,2}", "2026-07-01T07:30:00", 1]
     ]
 
 
-async def test_a_table_lists_text_as_it_is(fetch, invoices):
+async def test_a_table_lists_text_as_it_is(reader, invoices):
     spec = chart("TABLE", "supplier", "RAW currency", series="quarter", sort="VALUE_ASCENDING", limit=1)
-    assert await rows_of(fetch, invoices, spec) == [["Acme", "Q1", "EUR"], ["Acme", "Q2", "EUR"]]
-
-
-async def test_previews_keep_the_order_and_the_scope(fetch, invoices):
-    table = await preview_rows(fetch, invoices, 2, "UTC")
-    assert [row[:2] for row in table.rows] == [["Žula", "Q1"], ["Acme", "Q2"]]
-    assert table.truncated
-    assert not (await preview_rows(fetch, invoices, 4, "UTC")).truncated
-
-
-async def test_values_are_found_whatever_their_case(fetch, invoices):
-    found = await find_values(fetch, invoices, ["žULA", "eur", "secret", "Acm", "%", "a\x00", "\ud800"])
-    assert found == {"supplier": ["Žula"], "currency": ["EUR"]}
-    assert await find_values(fetch, invoices, []) == {}
-
-
-async def test_samples_are_the_commonest_values_in_scope(fetch, invoices):
-    assert await sample_values(fetch, invoices, 1) == {
-        "supplier": ["Acme"],
-        "quarter": ["Q1"],
-        "currency": ["EUR"],
-    }
-    assert (await sample_values(fetch, invoices))["supplier"] == ["Acme", "Žula"]
+    assert await rows_of(reader, invoices, spec) == [["Acme", "Q1", "EUR"], ["Acme", "Q2", "EUR"]]

@@ -10,11 +10,10 @@ import asyncpg
 from asyncpg.connect_utils import SessionAttribute
 
 from chartside.core.errors import Failure, data_unavailable, invalid
-
-from .address import RemoteAddress
+from chartside.sources.connections.address import RemoteAddress
+from chartside.sources.source import MAX_RESULT_BYTES
 
 CONNECT_SECONDS = 10
-MAX_RESULT_BYTES = 16 * 2**20
 MIN_MAJOR_VERSION = 14
 
 if TYPE_CHECKING:

@@ -1,0 +1,148 @@
+"""Runs queries through the cache, and answers one from another's result where that needs no scan."""
+
+from collections import deque
+from collections.abc import Hashable
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time
+from typing import Any
+
+from cachetools import LRUCache
+
+from chartside.charts.compiler.query import Function, Key, Query, UnitBound, Value
+from chartside.charts.compiler.statement import compile_query
+from chartside.charts.periods import start_of
+from chartside.charts.spec import TimeGrain
+from chartside.core.decimals import EXACT
+from chartside.sources.cache import ResultCache
+from chartside.sources.source import Column, ColumnType, Source, byte_count
+
+Row = tuple[Any, ...]
+
+_COUNTS = (Function.COUNT, Function.COUNT_DISTINCT)
+_COUNT_COLUMN = Column("", ColumnType.NUMBER)
+_MERGES = {Function.SUM: EXACT.add, Function.COUNT: int.__add__, Function.MIN: min, Function.MAX: max}
+_COARSER = {
+    TimeGrain.HOUR: set(TimeGrain),
+    TimeGrain.DAY: set(TimeGrain) - {TimeGrain.HOUR},
+    TimeGrain.MONTH: {TimeGrain.QUARTER, TimeGrain.YEAR},
+    TimeGrain.QUARTER: {TimeGrain.YEAR},
+}
+_REMEMBERED_QUERIES = 16
+
+
+@dataclass(frozen=True, slots=True)
+class Groups:
+    """A query's result: a tuple for each group (or row), with its keys and then its values."""
+
+    query: Query
+    rows: list[Row]
+    computed_at: datetime
+    byte_count: int
+    complete: bool  # false if the limit may have cut it short
+
+
+async def read_groups(source: Source, query: Query) -> Groups:
+    started = datetime.now(UTC)
+    records = await source.fetch(compile_query(source.dialect, source.relation, query), query.time_zone)
+    columns = [*(key.column for key in query.keys), *map(_column_of, query.values)]
+    decoded = map(source.dialect.decode, map(list, zip(*records, strict=True)), columns)
+    rows = list(zip(*decoded, strict=True))
+    return Groups(query, rows, started, byte_count(records), len(rows) < query.limit)
+
+
+def _column_of(value: Value | UnitBound) -> Column:
+    if isinstance(value, UnitBound):
+        return value.unit
+    return _COUNT_COLUMN if value.column is None or value.function in _COUNTS else value.column
+
+
+class GroupReader:
+    def __init__(self, cache: ResultCache) -> None:
+        self._cache = cache
+        # For each source and set of filters, the latest queries that returned all of their groups.
+        self._held: LRUCache[Hashable, deque[Query]] = LRUCache(1000)
+
+    async def read(self, source: Source, query: Query) -> Groups:
+        if not query.grouped or query.only:
+            return await self._cached(source, query)
+        filtered = (source.version, query.time_zone, query.conditions)
+        for earlier in self._held.get(filtered, ()):
+            held: Groups | None = self._cache.peek((source.version, earlier))
+            if held and (derived := _derive(held, query)):
+                return derived
+        groups = await self._cached(source, query)
+        if groups.complete and source.cache_seconds:
+            self._held.setdefault(filtered, deque(maxlen=_REMEMBERED_QUERIES)).appendleft(query)
+        return groups
+
+    async def _cached(self, source: Source, query: Query) -> Groups:
+        return await self._cache.get(
+            (source.version, query), source.cache_seconds, lambda: read_groups(source, query)
+        )
+
+
+def _derive(held: Groups, query: Query) -> Groups | None:
+    """The query's groups, if they are the held ones or can be made by merging them."""
+    places = [_finer_key(held.query.keys, key) for key in query.keys]
+    if None in places or not set(query.values) <= set(held.query.values):
+        return None
+    width = len(held.query.keys)
+    picked = [*places, *(width + held.query.values.index(value) for value in query.values)]
+    rows = [tuple(row[place] for place in picked if place is not None) for row in held.rows]
+    if set(query.keys) != set(held.query.keys):
+        if (
+            not rows
+            or not all(map(_can_merge, query.values))
+            or any(k.column.ignores_case for k in query.keys)
+        ):
+            return None
+        rows = _merged(query, rows)
+    return Groups(query, rows, held.computed_at, held.byte_count, complete=True)
+
+
+def _finer_key(held: tuple[Key, ...], wanted: Key) -> int | None:
+    for place, key in enumerate(held):
+        if key == wanted or (key.column == wanted.column and wanted.grain in _coarser(key)):
+            return place
+    return None
+
+
+def _coarser(key: Key) -> set[TimeGrain]:
+    return _COARSER.get(key.grain, set()) if key.grain else set(TimeGrain)
+
+
+def _can_merge(value: Value | UnitBound) -> bool:
+    if isinstance(value, UnitBound) or value.function is Function.COUNT:
+        return True
+    # Times are held as the team's clock showed them, and a clock can go back.
+    return (
+        value.function in _MERGES
+        and value.column is not None
+        and value.column.type is not ColumnType.DATETIME
+    )
+
+
+def _period_start(moment: date | None, grain: TimeGrain) -> date | None:
+    if moment is None:
+        return None
+    start = start_of(moment if isinstance(moment, datetime) else datetime.combine(moment, time.min), grain)
+    return start if grain is TimeGrain.HOUR else start.date()
+
+
+def _merged(query: Query, rows: list[Row]) -> list[Row]:
+    merges: list[Any] = [
+        (max if value.last else min) if isinstance(value, UnitBound) else _MERGES[value.function]
+        for value in query.values
+    ]
+    starts = [
+        {cell: _period_start(cell, key.grain) for cell in {row[place] for row in rows}} if key.grain else {}
+        for place, key in enumerate(query.keys)
+    ]
+    groups: dict[Row, list[Any]] = {}
+    for row in rows:
+        keys = tuple(start.get(cell, cell) for start, cell in zip(starts, row, strict=False))
+        totals = groups.setdefault(keys, [None] * len(merges))
+        for place, value in enumerate(row[len(keys) :]):
+            if value is not None:
+                totals[place] = value if totals[place] is None else merges[place](totals[place], value)
+    return [(*keys, *totals) for keys, totals in groups.items()]

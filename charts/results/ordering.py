@@ -1,0 +1,34 @@
+"""The order of a column's values, which is the same whatever database they came from."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from typing import Any
+
+from chartside.sources.source import Column, ColumnType
+
+_DIGITS = re.compile(r"([0-9]{1,100})")
+_COMPARED_LENGTH = 500
+
+
+def ranks(
+    values: Iterable[Any], column: Column, descending: bool = False, plain: bool = False
+) -> dict[Any, int]:
+    """Each distinct value's place. A missing value is last either way. `plain` orders text by code point."""
+    present = set(values) - {None}
+    if column.labels:
+        places = {label: place for place, label in enumerate(column.labels)}
+        ordered = sorted(present, key=lambda label: (places.get(label, len(places)), label))
+    elif column.type is ColumnType.TEXT and not plain:
+        ordered = sorted(present, key=_natural_key)
+    else:
+        ordered = sorted(present)
+    return {value: place for place, value in enumerate([*(ordered[::-1] if descending else ordered), None])}
+
+
+def _natural_key(text: str) -> tuple[list[str | int], str]:
+    """Ignores case and accents, and compares runs of digits as numbers: "Week 2" comes before "week 10"."""
+    folded = text[:_COMPARED_LENGTH].casefold()
+    if not folded.isascii():
+        folded = "".join(c for c in unicodedata.normalize("NFKD", folded) if not unicodedata.combining(c))
+    return [int(part) if place % 2 else part for place, part in enumerate(_DIGITS.split(folded))], text

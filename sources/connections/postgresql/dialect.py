@@ -1,0 +1,67 @@
+"""PostgreSQL's SQL."""
+
+from sqlglot import exp
+
+from chartside.sources.dialect import Dialect, Sql, stored
+from chartside.sources.source import Column, ColumnType
+
+_INTEGERS = frozenset({"int2", "int4", "int8"})
+# PostgreSQL reads these four names as abbreviations, which have no summer time.
+_ZONE_NAMES = {
+    "CET": "Europe/Brussels",
+    "MET": "Europe/Brussels",
+    "EET": "Europe/Athens",
+    "WET": "Europe/Lisbon",
+}
+
+
+def zone_name(time_zone: str) -> str:
+    return _ZONE_NAMES.get(time_zone, time_zone)
+
+
+class Postgres(Dialect):
+    name = "postgres"
+
+    def value(self, column: Column) -> Sql:
+        it = stored(column.key)
+        if column.type is ColumnType.TEXT:
+            return it if column.ignores_case else exp.cast(it, "text")
+        if column.type in (ColumnType.DATE, ColumnType.DATETIME):
+            return self.build("CASE WHEN isfinite(it) THEN it END", it=it)
+        if column.type is ColumnType.BOOLEAN or column.sql_type in _INTEGERS:
+            return it
+        if column.sql_type == "money":
+            return self.build("CAST(it AS numeric)", it=it)
+        # A direct cast would round a real to six digits.
+        exact = exp.cast(exp.cast(it, "text") if column.sql_type == "float4" else it, "decimal")
+        return self.build("CASE WHEN it > '-Infinity' AND it < 'Infinity' THEN exact END", it=it, exact=exact)
+
+    def by_code_point(self, text: Sql) -> Sql:
+        return self.build('CAST(it AS text) COLLATE "C"', it=text)
+
+    def lower(self, text: Sql) -> Sql:
+        # The column's own collation may know no case beyond ASCII.
+        return self.build('lower(CAST(it AS text) COLLATE "default")', it=text)
+
+    def is_instant(self, column: Column) -> bool:
+        return column.sql_type == "timestamptz"
+
+    def wall_time(self, instant: Sql, time_zone: str) -> Sql:
+        return self.build("timezone(zone_name, instant)", zone_name=zone_name(time_zone), instant=instant)
+
+    def period(self, moment: Sql, grain: str) -> Sql:
+        if grain == "day":
+            return exp.cast(moment, "date")
+        start = self.build(f"date_trunc('{grain}', CAST(moment AS timestamp))", moment=moment)
+        return start if grain == "hour" else exp.cast(start, "date")
+
+    def middle_value(self, number: Sql, upper: bool) -> Sql:
+        # percentile_cont would round to a float. Both middle values come from one sort.
+        place = "0.500000000001" if upper else "0.5"
+        return self.build(f"percentile_disc({place}) WITHIN GROUP (ORDER BY number)", number=number)
+
+    def approximate(self, number: Sql, column: Column) -> Sql:
+        return exp.cast(number, "decimal")
+
+
+POSTGRES = Postgres()

@@ -1,0 +1,117 @@
+"""The parts of a query that databases write differently.
+
+sqlglot translates syntax but not meaning, so each kind of database says here how it gets the one meaning that charts
+promise: exact decimals, text that matches exactly, weeks from Monday, and times in the team's zone.
+"""
+
+from abc import ABC, abstractmethod
+from datetime import date, datetime
+from decimal import Decimal
+from functools import lru_cache
+from typing import Any, ClassVar
+
+import sqlglot
+from sqlglot import exp
+
+from .source import Column, ColumnType, Relation
+
+Sql = exp.Expr
+StoredValue = str | int | Decimal | bool | date | datetime | None
+
+ROW_ALIAS = "t"
+
+
+def stored(key: str) -> Sql:
+    """A column of the source's table, as it is stored."""
+    return exp.column(exp.to_identifier(key, quoted=True), ROW_ALIAS)
+
+
+@lru_cache(maxsize=512)
+def _parsed(template: str, dialect: str) -> Sql:
+    return sqlglot.parse_one(template, dialect=dialect)
+
+
+class Dialect(ABC):
+    name: ClassVar[str]
+    """The dialect's name in sqlglot."""
+
+    def build(self, template: str, /, **parts: Sql | str) -> Sql:
+        """Parses a constant piece of SQL, and puts `parts` in place of its columns. A str becomes a literal."""
+
+        def fill(node: Sql) -> Sql:
+            if not isinstance(node, exp.Column) or node.name not in parts:
+                return node
+            part = parts[node.name]
+            if isinstance(part, str):
+                return exp.Literal.string(part)
+            return exp.paren(part) if isinstance(part, exp.Binary | exp.AtTimeZone) else part.copy()
+
+        return _parsed(template, self.name).transform(fill)
+
+    def write(self, query: Sql) -> str:
+        return query.sql(self.name, copy=False, unsupported_level=sqlglot.ErrorLevel.RAISE)
+
+    def table(self, relation: Relation) -> Sql:
+        return exp.table_(relation.name, relation.schema, quoted=True).as_(ROW_ALIAS)
+
+    @abstractmethod
+    def value(self, column: Column) -> Sql:
+        """The column as its chart type. Numbers are exact decimals; NaN and infinity are NULL."""
+
+    def by_code_point(self, text: Sql) -> Sql:
+        """Text that sorts by code point, whatever the database's collation."""
+        return text
+
+    def lower(self, text: Sql) -> Sql:
+        return exp.Lower(this=text)
+
+    def contains(self, text: Sql, part: str) -> Sql:
+        """Ignores case, and has no wildcards."""
+        found = exp.StrPosition(this=self.lower(text), substr=self.lower(exp.Literal.string(part)))
+        return found > 0
+
+    @abstractmethod
+    def is_instant(self, column: Column) -> bool:
+        """Whether a DATETIME column holds moments in time, and not readings of a clock."""
+
+    @abstractmethod
+    def wall_time(self, instant: Sql, time_zone: str) -> Sql:
+        """What a clock in the zone showed at that instant."""
+
+    @abstractmethod
+    def period(self, moment: Sql, grain: str) -> Sql:
+        """A value that is equal for all of an hour, day, week, month, quarter or year. Usually its start."""
+
+    def period_start(self, period: Sql, grain: str) -> Sql:
+        """The start of what `period` returned: a timestamp for an hour, and otherwise a date."""
+        return period
+
+    def sum(self, number: Sql, column: Column) -> Sql:
+        """Must not overflow."""
+        return exp.Sum(this=number)
+
+    def middle_value(self, number: Sql, upper: bool) -> Sql | None:
+        """An aggregate for one of the two middle values. With None, the compiler numbers the rows instead."""
+        return None
+
+    def approximate(self, number: Sql, column: Column) -> Sql:
+        """The number in a type that divides without overflow or rounding to whole numbers. Only for sorting."""
+        return exp.cast(number, "double")
+
+    def number(self, value: Decimal, column: Column) -> Sql:
+        """A literal to compare the column with. It fits the column's precision and scale, if it has them."""
+        return exp.Literal.number(f"{value:f}")
+
+    def moment(self, value: date) -> Sql:
+        """A literal date, wall time or, with a zone, an instant in UTC."""
+        if not isinstance(value, datetime):
+            return exp.cast(exp.Literal.string(value.isoformat()), "date")
+        return exp.cast(
+            exp.Literal.string(value.isoformat(" ")), "timestamptz" if value.tzinfo else "timestamp"
+        )
+
+    def decode(self, values: list[Any], column: Column) -> list[Any]:
+        """Turns what the driver returned for a column, or for a sum or extreme of it, into `StoredValue`s."""
+        if column.type is ColumnType.BOOLEAN:
+            return [None if value is None else bool(value) for value in values]
+        return values
