@@ -20,7 +20,7 @@ from chartside.sources.registry import columns_of
 from chartside.sources.source import Table
 
 from .references import Reference, dashboard_of, home_dashboards, visible_references
-from .turns.reply import Objection, Reply
+from .turns.reply import AccessRevoked, Reply
 
 
 class Catalog(NamedTuple):
@@ -44,10 +44,10 @@ class Workspace:
     async def open(cls, db: Database, data: DataReader, reply: Reply, setup_url: str) -> "Workspace":
         lease = reply.lease
         conversation = await conversations.ONE.first(db, lease.viewer, id=lease.conversation_id)
-        standing = await conversations.STANDINGS.first(db, lease.viewer, ids=[lease.conversation_id])
-        if conversation is None or standing is None:
-            raise Objection(ErrorCode.FORBIDDEN)
-        return cls(db, data, reply, conversation, standing.context, standing.sources, setup_url)
+        state = await conversations.STATES.first(db, lease.viewer, ids=[lease.conversation_id])
+        if conversation is None or state is None:
+            raise AccessRevoked(ErrorCode.FORBIDDEN)
+        return cls(db, data, reply, conversation, state.context, state.sources, setup_url)
 
     @property
     def viewer(self) -> Viewer:
@@ -56,13 +56,13 @@ class Workspace:
     async def time_zone(self) -> str:
         team = await people.TEAMS_BY_ID.first(self.db, self.viewer, ids=[self.conversation.team_id])
         if team is None:
-            raise Objection(ErrorCode.FORBIDDEN)
+            raise AccessRevoked(ErrorCode.FORBIDDEN)
         return team.time_zone
 
     async def linked_chart(self) -> Chart:
         chart = await charts.BY_ID.first(self.db, self.viewer, ids=[self.conversation.studio_chart_id])
         if chart is None:
-            raise Objection(ErrorCode.CHART_UNAVAILABLE)
+            raise AccessRevoked(ErrorCode.CHART_UNAVAILABLE)
         await self.reply.draw_on([chart.dashboard_id])
         return chart
 

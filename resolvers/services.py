@@ -46,7 +46,7 @@ class Services:
         """Runs the background work. Leaving lets turns finish, then closes everything."""
         chores: Sequence[tuple[Callable[[], Awaitable[None]], float]] = (
             (self.notifications.run, 1),
-            (self.runner.scribe.run, 0.25),
+            (self.runner.text_writer.run, 0.25),
             (self.runner.watch_leases, 0.25),
             (self.runner.interrupt_abandoned, 2),
             (partial(housekeeping.remove_expired, self.db), 60),

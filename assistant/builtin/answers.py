@@ -9,7 +9,7 @@ from chartside.charts.drawing.labels import category_label, value_label
 from chartside.charts.spec import Aggregate, TimeGrain
 from chartside.sources.source import Cell, Column, Table
 
-from .intents import Question
+from .intents import DataQuestion
 from .periods import MONTH_NAMES
 
 _TIES_LISTED = 5
@@ -24,7 +24,7 @@ _MEASURE_WORDS = {
 }
 
 
-def answer(question: Question, table: Table) -> str:
+def answer(question: DataQuestion, table: Table) -> str:
     spec = question.spec
     measure = spec.measures[0]
     subject = "number of rows"
@@ -49,7 +49,7 @@ def answer(question: Question, table: Table) -> str:
     return " ".join(_extreme(question, table, each, f"{subject}{scope}") for each in by_unit.values())
 
 
-def _extreme(question: Question, table: Table, rows: Sequence[list[Cell]], subject: str) -> str:
+def _extreme(question: DataQuestion, table: Table, rows: Sequence[list[Cell]], subject: str) -> str:
     spec = question.spec
     best = (max if question.kind == "highest" else min)(Decimal(str(row[-1])) for row in rows)
     tied = [row for row in rows if Decimal(str(row[-1])) == best]

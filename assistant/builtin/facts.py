@@ -63,7 +63,7 @@ async def read_in_general(workspace: Workspace, text: str, choices: Mapping[str,
 def _worth_searching(intent: Intent, text: str, datasets: Sequence[DatasetFacts]) -> list[int]:
     """Places in `datasets`. Even a request that was understood may hold a value, as "show US sales" does."""
     places = range(len(datasets))
-    if isinstance(intent, intents.ShowChart | intents.Question):
+    if isinstance(intent, intents.ShowChart | intents.DataQuestion):
         return [place for place in places if datasets[place].id == intent.dataset_id]
     if not isinstance(intent, intents.NotUnderstood):
         return []

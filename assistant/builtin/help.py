@@ -7,7 +7,7 @@ from chartside.charts.spec import Aggregate, Measure
 from chartside.sources.source import Column
 
 from .columns import is_number, is_time
-from .intents import Change, ChartFacts, Question
+from .intents import Change, ChartFacts, DataQuestion
 from .interpret import interpret
 from .settle import BLANK
 
@@ -57,7 +57,7 @@ def help_text(columns: Sequence[Column]) -> str:
             for each in examples
             if each.isprintable()
             and "`" not in each
-            and isinstance(interpret(each, chart), Change | Question)
+            and isinstance(interpret(each, chart), Change | DataQuestion)
         ]
         if working:
             lines.append(f"- {ability}: {', '.join(working)}")

@@ -65,7 +65,7 @@ class ShowChart:
 
 
 @dataclass(frozen=True, slots=True)
-class Question:
+class DataQuestion:
     """Run `spec`, and pass the table to `answers.answer`."""
 
     dataset_id: str | None  # None is the dataset of the conversation's chart
@@ -115,7 +115,7 @@ Intent = (
     | Undo
     | DeleteChart
     | ShowChart
-    | Question
+    | DataQuestion
     | Ambiguous
     | ListData
     | Describe

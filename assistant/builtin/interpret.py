@@ -19,6 +19,7 @@ from .intents import (
     ChartFacts,
     ChartName,
     ConnectSource,
+    DataQuestion,
     DatasetFacts,
     DeleteChart,
     Describe,
@@ -26,7 +27,6 @@ from .intents import (
     Intent,
     ListData,
     NotUnderstood,
-    Question,
     ShowChart,
     Undo,
 )
@@ -143,7 +143,7 @@ def _settled(draft: Draft, dataset_id: str | None) -> Intent:
         return Describe(dataset_id) if isinstance(draft.command, Describe) else draft.command
     wants_each = draft.question == "value" and (draft.groups or draft.asked.keys() & {"time_grain", "limit"})
     if draft.question is not None and not wants_each:
-        return Question(dataset_id, settle.question_spec(draft), draft.question)
+        return DataQuestion(dataset_id, settle.question_spec(draft), draft.question)
     if wants_each:  # "what is the revenue by region?" is answered with a chart, and changes none
         draft.start = draft.start.model_copy(update={"series": None, "limit": None, "colors": ()})
         draft.asked.setdefault("type", ChartType.BAR)

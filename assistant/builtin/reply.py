@@ -176,7 +176,7 @@ async def _carry_out(workspace: Workspace, intent: Intent) -> str:
             return await _use_and_report(workspace, "delete_chart", chart_id=chart_id)
         case intents.ShowChart():
             return await _show(workspace, intent)
-        case intents.Question(dataset_id, spec):
+        case intents.DataQuestion(dataset_id, spec):
             outcome = await _use(
                 workspace, "query_data", dataset_id=dataset_id, spec=spec.model_dump(mode="json")
             )

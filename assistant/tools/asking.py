@@ -19,7 +19,7 @@ class QuestionKind(StrEnum):
     FREE_TEXT = "FREE_TEXT"
 
 
-class Question(Arguments):
+class QuestionToAsk(Arguments):
     text: str
     kind: QuestionKind
     options: list[str] = Field([], max_length=20, description="Two or more, for a choice.")
@@ -33,7 +33,7 @@ class Question(Arguments):
 
 
 class Questions(Arguments):
-    questions: list[Question] = Field(min_length=1, max_length=10)
+    questions: list[QuestionToAsk] = Field(min_length=1, max_length=10)
 
 
 class Plan(Arguments):

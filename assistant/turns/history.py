@@ -14,7 +14,7 @@ from chartside.db.queries import messages, requests
 from chartside.db.queries.messages import MessageRole
 from chartside.db.statements import Guarded
 
-from .reply import Objection
+from .reply import AccessRevoked
 
 WINDOW = 20
 EARLIER_OUTPUT = 64_000  # characters, for the tool results of all earlier replies together
@@ -40,7 +40,9 @@ async def recent_messages(workspace: Workspace) -> list[Record]:
         if window := list(dropwhile(lambda row: row["role"] != MessageRole.USER, rows)):
             return [row for row in window if not row["redacted"]]
         last -= WINDOW
-    raise Objection(ErrorCode.FORBIDDEN)  # every turn has a request, so the conversation is gone or closed
+    raise AccessRevoked(
+        ErrorCode.FORBIDDEN
+    )  # every turn has a request, so the conversation is gone or closed
 
 
 def responses(

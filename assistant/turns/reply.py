@@ -26,7 +26,7 @@ class LeaseLost(BaseException):
     """The turn was cancelled, deleted or given up for dead. Like a cancellation, nothing should catch this."""
 
 
-class Objection(Exception):
+class AccessRevoked(Exception):
     """The asker may no longer have this reply."""
 
     def __init__(self, code: str) -> None:
@@ -86,7 +86,7 @@ class Reply:
                 stored = self._still_ours(stored)
                 for _, objection in await turns.OBJECTIONS.all(tx, **lifecycle.lease_columns([self.lease])):
                     if objection:
-                        raise Objection(objection)
+                        raise AccessRevoked(objection)
                 if sources:
                     stored = stored._replace(sources=sorted({*stored.sources, *sources}))
                     await messages.ADD_SOURCES.run(tx, id=self.lease.conversation_id, sources=stored.sources)

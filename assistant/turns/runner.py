@@ -15,8 +15,8 @@ from chartside.db.queries.turns import TurnStatus
 
 from . import lifecycle
 from .lifecycle import Lease
-from .reply import LeaseLost, Objection, Reply
-from .text_writer import Scribe
+from .reply import AccessRevoked, LeaseLost, Reply
+from .text_writer import TextWriter
 
 _CHECK_SECONDS = 1
 _RENEW_SECONDS = 3
@@ -47,7 +47,7 @@ class TurnRunner:
         self._answer = answer
         self._runs: dict[asyncio.Task[None], _Run] = {}
         self._drain_deadline: float | None = None
-        self.scribe = Scribe(db)
+        self.text_writer = TextWriter(db)
 
     @property
     def running_count(self) -> int:
@@ -110,7 +110,7 @@ class TurnRunner:
             if run.lease.secret not in held:
                 run.stop(_INTERRUPTED)  # it will find that it can write nothing
             elif objection := held[run.lease.secret]:
-                run.stop((TurnStatus.FAILED, Objection(objection).failure))
+                run.stop((TurnStatus.FAILED, AccessRevoked(objection).failure))
 
     async def interrupt_abandoned(self) -> None:
         for (turn_id,) in await turns.ABANDONED.all(self._db):
@@ -124,9 +124,9 @@ class TurnRunner:
         try:
             stored = await persistently(lambda: turns.STORED.first(self._db, id=run.lease.turn_id))
             if stored and stored.lease == run.lease.secret:
-                reply = Reply(self._db, run.lease, stored, self.scribe.note)
+                reply = Reply(self._db, run.lease, stored, self.text_writer.note)
                 ending = await self._answer_until_stopped(run, reply)
-                self.scribe.forget(reply)
+                self.text_writer.forget(reply)
                 if not reply.waiting:
                     await reply.end(*ending)
         except LeaseLost:
@@ -135,13 +135,13 @@ class TurnRunner:
             log_fault(error, f"ending turn {run.lease.turn_id}")  # its lease will run out
         finally:
             if reply:
-                self.scribe.forget(reply)
+                self.text_writer.forget(reply)
 
     async def _answer_until_stopped(self, run: _Run, reply: Reply) -> Ending:
         try:
             async with asyncio.timeout(0 if run.stopped_as else None) as run.stopper:
                 await self._answer(reply)
-        except Objection as objection:
+        except AccessRevoked as objection:
             return TurnStatus.FAILED, objection.failure
         except Failure as failure:
             return TurnStatus.FAILED, failure

@@ -12,7 +12,7 @@ _PAUSE_SECONDS = 0.02
 _RETRY_SECONDS = 0.25
 
 
-class Scribe:
+class TextWriter:
     def __init__(self, db: Database) -> None:
         self._db = db
         self._unsaved: set[Reply] = set()

@@ -105,7 +105,7 @@ class Conversation(NamedTuple):
         return self.studio_chart_id is not None and not self.chart_editable
 
 
-class Standing(NamedTuple):
+class ConversationState(NamedTuple):
     """What a write needs to know beyond the conversation's own row."""
 
     id: str
@@ -134,7 +134,7 @@ LOCK = Guarded(
 )
 
 is_live = turn.c.status.in_(LIVE)
-STANDINGS = Guarded(
+STATES = Guarded(
     select(
         *conversation.c["id", "context", "sources"],
         turn.c.id.label("live_turn_id"),
@@ -143,7 +143,7 @@ STANDINGS = Guarded(
     .join_from(conversation, member, owned())
     .outerjoin(turn, and_(turn.c.id == conversation.c.latest_turn_id, is_live))
     .where(among(conversation.c.id)),
-    Standing,
+    ConversationState,
 )
 WHY_ABSENT = Guarded(
     select(

@@ -36,8 +36,8 @@ async def append_messages(
         ):
             locked = await lock_conversation(tx, viewer, conversation_id)
             require_writable(locked.conversation)
-            await make_room(tx, locked.standing)
+            await make_room(tx, locked.state)
             # Nothing tells what an appended answer drew on, so it takes all that it could have.
-            sources = {*locked.standing.sources, *await link_and_context_sources(tx, viewer, locked)}
+            sources = {*locked.state.sources, *await link_and_context_sources(tx, viewer, locked)}
             await append(tx, conversation_id, new, sources)
         return await own_conversation(tx, viewer, conversation_id)

@@ -38,8 +38,8 @@ async def conversation(context: Context, conversation_id: str) -> Conversation |
 
 
 async def saved_contexts(context: Context, conversation_ids: list[str]) -> list[list[Reference]]:
-    standings = await conversations.STANDINGS.all(context.db, context.viewer, ids=conversation_ids)
-    saved = {standing.id: standing.context for standing in standings}
+    states = await conversations.STATES.all(context.db, context.viewer, ids=conversation_ids)
+    saved = {state.id: state.context for state in states}
     wanted = list({each for ids in saved.values() for each in ids})
     visible = {each.id: each for each in await visible_references(context.db, context.viewer, wanted)}
     return [[visible[each] for each in saved.get(key, ()) if each in visible] for key in conversation_ids]
@@ -66,10 +66,10 @@ async def destination_chart(context: Context, destination: AvailableChartDestina
 async def assign_to_chart(context: Context, conversation_id: str, chart_id: str) -> Conversation:
     check_id(chart_id, Kind.CHART, "chartId")
     async with context.db.transaction() as tx:
-        row, standing = await lock_conversation(tx, context.viewer, conversation_id)
+        row, state = await lock_conversation(tx, context.viewer, conversation_id)
         if row.studio_chart_id:
             raise Failure(ErrorCode.CHART_CONFLICT, "This conversation is already linked to a chart.")
-        chart = _only_chart(await visible_references(tx, context.viewer, standing.context))
+        chart = _only_chart(await visible_references(tx, context.viewer, state.context))
         if chart is None:
             raise Failure(
                 ErrorCode.AMBIGUOUS_CONTEXT,

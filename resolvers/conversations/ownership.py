@@ -6,13 +6,13 @@ from chartside.core.errors import ErrorCode, Failure, forbidden, not_found, unau
 from chartside.core.ids import Kind, check_id
 from chartside.db.database import Connection, Queryable
 from chartside.db.queries import conversations
-from chartside.db.queries.conversations import CHART_UNAVAILABLE, Conversation, Standing
+from chartside.db.queries.conversations import CHART_UNAVAILABLE, Conversation, ConversationState
 from chartside.db.statements import Viewer
 
 
 class Locked(NamedTuple):
     conversation: Conversation
-    standing: Standing
+    state: ConversationState
 
 
 def ai_withdrawn() -> Failure:
@@ -45,8 +45,8 @@ async def lock_conversation(
     """Locks first and reads afterwards, so that what is read cannot be from before the wait."""
     await conversations.LOCK.all(tx, viewer, id=check_id(conversation_id, Kind.CONVERSATION, field))
     conversation = await own_conversation(tx, viewer, conversation_id)
-    if standing := await conversations.STANDINGS.first(tx, viewer, ids=[conversation_id]):
-        return Locked(conversation, standing)
+    if state := await conversations.STATES.first(tx, viewer, ids=[conversation_id]):
+        return Locked(conversation, state)
     raise await missing(tx, viewer, "conversation")
 
 

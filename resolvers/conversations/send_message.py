@@ -112,8 +112,8 @@ async def resume_conversation(
     conversation = await own_conversation(context.db, context.viewer, conversation_id)
     require_same_chart(conversation, active_chart_id)
     require_available_chart(conversation)
-    standing = await context.one(conversations.STANDINGS, conversation_id)
-    turn = await context.one(turns.BY_ID, standing and standing.live_turn_id)
+    state = await context.one(conversations.STATES, conversation_id)
+    turn = await context.one(turns.BY_ID, state and state.live_turn_id)
     return ConversationResumed(conversation, conversation.studio_chart_id, turn)
 
 
@@ -151,15 +151,15 @@ async def _start_new(
 async def _continue_saved(
     tx: Connection, context: Context, send: Send, conversation_id: str
 ) -> tuple[str, set[str]]:
-    conversation, standing = locked = await lock_conversation(tx, context.viewer, conversation_id)
+    conversation, state = locked = await lock_conversation(tx, context.viewer, conversation_id)
     if send.team_id not in (None, conversation.team_id):
         raise not_found("conversation")
     require_same_chart(conversation, send.active_chart_id)
     require_writable(conversation)
-    await make_room(tx, standing)
+    await make_room(tx, state)
     await require_ai(tx, context, conversation.team_id, send.text)
     if send.context is not None:
-        locked = locked._replace(standing=standing._replace(context=[]))
+        locked = locked._replace(state=state._replace(context=[]))
     return conversation.team_id, await link_and_context_sources(tx, context.viewer, locked)
 
 

@@ -14,7 +14,7 @@ from chartside.core.errors import ErrorCode, Failure, not_found
 from chartside.core.ids import Kind, new_id
 from chartside.db.database import Connection, Queryable
 from chartside.db.queries import messages, turns, usage
-from chartside.db.queries.conversations import Standing
+from chartside.db.queries.conversations import ConversationState
 from chartside.db.queries.messages import MessageRole
 from chartside.db.queries.turns import Turn, TurnStatus
 from chartside.db.statements import Viewer
@@ -57,24 +57,24 @@ async def require_ai(db: Queryable, context: Context, team_id: str, text: str | 
         check_budget(allowance, await context.services.assistant.least_cost(text))
 
 
-def require_idle(standing: Standing) -> None:
-    if standing.live_turn_status == TurnStatus.RUNNING:
+def require_idle(state: ConversationState) -> None:
+    if state.live_turn_status == TurnStatus.RUNNING:
         raise Failure(
             ErrorCode.CONVERSATION_BUSY,
             "A reply is still being written. Wait for it, or cancel it.",
-            running_turn_id=standing.live_turn_id,
+            running_turn_id=state.live_turn_id,
         )
 
 
-async def make_room(tx: Connection, standing: Standing) -> None:
+async def make_room(tx: Connection, state: ConversationState) -> None:
     """A running turn refuses a new message; a waiting one gives way to it."""
-    require_idle(standing)
-    if standing.live_turn_id:
-        await lifecycle.cancel(tx, standing.live_turn_id)
+    require_idle(state)
+    if state.live_turn_id:
+        await lifecycle.cancel(tx, state.live_turn_id)
 
 
 async def link_and_context_sources(tx: Connection, viewer: Viewer, locked: Locked) -> set[str]:
-    sources = set(map(dashboard_of, await visible_references(tx, viewer, locked.standing.context)))
+    sources = set(map(dashboard_of, await visible_references(tx, viewer, locked.state.context)))
     if chart_id := locked.conversation.studio_chart_id:
         sources |= home_dashboards(await visible_chart(tx, viewer, chart_id))
     return sources

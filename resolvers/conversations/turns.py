@@ -43,9 +43,9 @@ async def retry_turn(context: Context, turn_id: str) -> Turn:
     viewer = context.viewer
     await admit_turn(context)
     async with context.db.transaction() as tx:
-        conversation, standing = locked = await _lock_its_conversation(tx, viewer, turn_id)
+        conversation, state = locked = await _lock_its_conversation(tx, viewer, turn_id)
         require_writable(conversation)
-        require_idle(standing)
+        require_idle(state)
         reply = await lifecycle.lock(tx, turn_id)
         if reply is None:
             raise not_found("turn")

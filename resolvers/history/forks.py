@@ -93,10 +93,10 @@ async def fork(context: Context, message_id: str, idempotency_key: str | None) -
     async with context.db.transaction() as tx:
         if earlier := await earlier_ids(tx, viewer, idempotency_key, ("fork", message_id), [fork_id]):
             return await own_conversation(tx, viewer, earlier[0])
-        (conversation, standing), position, _ = await lock_message(tx, viewer, message_id)
+        (conversation, state), position, _ = await lock_message(tx, viewer, message_id)
         require_writable(conversation)
-        if position == conversation.message_count and standing.live_turn_id:
-            require_idle(standing)
+        if position == conversation.message_count and state.live_turn_id:
+            require_idle(state)
             raise invalid(
                 "messageId", "This reply waits for an answer. Answer it, or fork from an earlier message."
             )
@@ -113,9 +113,9 @@ async def _start_over(
     turn_id: str,
 ) -> Started:
     """Answers the request at this position again, or a new one in its place. The rest goes to an archived fork."""
-    conversation, standing = locked
+    conversation, state = locked
     require_writable(conversation)
-    await make_room(tx, standing)
+    await make_room(tx, state)
     await require_ai(tx, context, conversation.team_id, request.text if request else "")
     await history.LOCK_FULLY.run(tx, id=conversation.id)
     fork_id, first_replaced = new_id(Kind.CONVERSATION), request_position + (request is None)

@@ -146,11 +146,11 @@ async def _heads(context: Context, team: people.Team) -> AsyncIterator[tuple[Con
         )
         ids = [row.id for row in page.nodes]
         lineages = {each.id: each for each in await history.LINEAGES.all(context.db, context.viewer, ids=ids)}
-        standings = {
-            each.id: each for each in await conversations.STANDINGS.all(context.db, context.viewer, ids=ids)
+        states = {
+            each.id: each for each in await conversations.STATES.all(context.db, context.viewer, ids=ids)
         }
         for row in page.nodes:
-            if row.id in lineages and row.id in standings:
+            if row.id in lineages and row.id in states:
                 yield (
                     row,
                     {
@@ -166,7 +166,7 @@ async def _heads(context: Context, team: people.Team) -> AsyncIterator[tuple[Con
                         "pinned": row.pinned,
                         "archived": row.archived,
                         "studioChartId": row.studio_chart_id,
-                        "context": standings[row.id].context,
+                        "context": states[row.id].context,
                         "forkedFromId": lineages[row.id].forked_from_id,
                         "replacedFrom": lineages[row.id].replaced_from,
                     },

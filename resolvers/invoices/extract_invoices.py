@@ -14,7 +14,7 @@ from chartside.core.ids import Kind, check_id, new_id
 from chartside.core.text import check_text
 from chartside.db.database import Connection
 from chartside.db.queries import invoices
-from chartside.db.queries.conversations import Conversation, Standing
+from chartside.db.queries.conversations import Conversation, ConversationState
 from chartside.db.queries.idempotency import earlier_ids
 from chartside.db.queries.messages import MessageRole
 from chartside.invoices.fields import storable_text
@@ -96,12 +96,14 @@ def _summary(read: Sequence[Finished], problems: Sequence[InvoiceProblem]) -> st
     return text
 
 
-async def _writable(tx: Connection, context: Context, conversation_id: str) -> tuple[Conversation, Standing]:
-    conversation, standing = await lock_conversation(tx, context.viewer, conversation_id)
+async def _writable(
+    tx: Connection, context: Context, conversation_id: str
+) -> tuple[Conversation, ConversationState]:
+    conversation, state = await lock_conversation(tx, context.viewer, conversation_id)
     require_writable(conversation)
-    require_idle(standing)
+    require_idle(state)
     await require_ai(tx, context, conversation.team_id, None)
-    return conversation, standing
+    return conversation, state
 
 
 async def extract_invoices(

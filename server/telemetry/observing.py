@@ -16,7 +16,7 @@ from pydantic import Field
 from pydantic_settings import BaseSettings
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from chartside.assistant.turns.reply import LeaseLost, Objection, Reply
+from chartside.assistant.turns.reply import AccessRevoked, LeaseLost, Reply
 from chartside.assistant.turns.runner import TurnRunner
 from chartside.core.errors import Failure, RequestRefused
 from chartside.db.database import CONNECTION_LOST
@@ -74,7 +74,7 @@ def watched(watchers: Sequence[Watcher], work: Work) -> Iterator[Work]:
 
 
 def _outcome_of(error: BaseException) -> str:
-    if isinstance(error, Objection):
+    if isinstance(error, AccessRevoked):
         error = error.failure
     if isinstance(error, Failure | RequestRefused):
         return str(error.code)

@@ -27,7 +27,7 @@ class UnreadableCopy(Exception):
     """A local file has gone, or is damaged."""
 
 
-class Engine:
+class QueryEngine:
     """Queries run on its own threads, in turns. DuckDB is loaded by the first one, so an idle server stays small."""
 
     def __init__(self, folder: Path, memory_bytes: int, threads: int, slots: int) -> None:

@@ -18,7 +18,7 @@ from chartside.sources.dialect import Dialect
 from chartside.sources.source import Records, Relation, columns_from_json
 
 from .dialect import DUCKDB
-from .engine import QUERY_SECONDS, Engine, UnreadableCopy
+from .engine import QUERY_SECONDS, QueryEngine, UnreadableCopy
 from .local_copies import LocalCopies
 
 ROWS, INDEX = "rows", "index"
@@ -38,8 +38,8 @@ class UploadStore:
         self._db = db
         self.copies = LocalCopies(folder.absolute(), folder_bytes)
         cores = os.cpu_count() or 1
-        self._small = Engine(self.copies.folder, memory_bytes // 5, threads=1, slots=4)
-        self._large = Engine(self.copies.folder, memory_bytes * 4 // 5, cores, slots=max(2, cores // 4))
+        self._small = QueryEngine(self.copies.folder, memory_bytes // 5, threads=1, slots=4)
+        self._large = QueryEngine(self.copies.folder, memory_bytes * 4 // 5, cores, slots=max(2, cores // 4))
         self._background = FairQueue(1, wait_seconds=None)
         self._downloads = SharedRuns()
 

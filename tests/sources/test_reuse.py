@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from chartside.sources.uploads import store
-from chartside.sources.uploads.engine import Engine
+from chartside.sources.uploads.engine import QueryEngine
 from support.client import eventually
 from support.world import REVENUE_SPEC
 
@@ -18,7 +18,7 @@ async def queries(world, monkeypatch):
     """The SQL that reaches DuckDB. A query that mentions a value in `held` waits until `release` is set."""
     await eventually(lambda: world.sql("select from upload having count(*) = count(profile)"))
     seen = SimpleNamespace(sql=[], held=set(), release=asyncio.Event(), cancelled=[])
-    fetch = Engine.fetch
+    fetch = QueryEngine.fetch
 
     async def watched(self, sql, *arguments):
         seen.sql.append(sql)
@@ -30,7 +30,7 @@ async def queries(world, monkeypatch):
             raise
         return await fetch(self, sql, *arguments)
 
-    monkeypatch.setattr(Engine, "fetch", watched)
+    monkeypatch.setattr(QueryEngine, "fetch", watched)
     yield seen
     seen.release.set()
 

@@ -73,7 +73,7 @@ def test_jumbled_requests_raise_nothing_and_give_only_valid_specs():
         ):
             if isinstance(intent, intents.Change):
                 validate(intent.patch.apply(request.spec), columns)
-            elif isinstance(intent, intents.ShowChart | intents.Question):
+            elif isinstance(intent, intents.ShowChart | intents.DataQuestion):
                 validate(intent.spec, columns)
             understood += not isinstance(intent, intents.NotUnderstood)
     assert understood > 50

@@ -11,7 +11,7 @@ from support.source_kinds import Upload
 
 OUTCOMES = {
     intents.Change: "change",
-    intents.Question: "answer",
+    intents.DataQuestion: "answer",
     intents.ShowChart: "answer",
     intents.NotUnderstood: "decline",
     intents.Help: "decline",
@@ -35,7 +35,7 @@ async def verdict(request, compute):
     name, spec, reply = request.name, request.spec, ""
     if isinstance(intent, intents.Change):
         name, spec = intent.patch.name or name, intent.patch.apply(spec)
-    if isinstance(intent, intents.Question):
+    if isinstance(intent, intents.DataQuestion):
         reply = answer(intent, await compute(request.table, intent.spec))
     result = judge(request, OUTCOMES[type(intent)], name, spec, reply)
     if result != "right":

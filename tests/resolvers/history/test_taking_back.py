@@ -5,7 +5,7 @@ import pytest
 from support.provider import CUT, Call, Reply
 from support.world import REVENUE_SPEC
 
-STANDINGS = """messages { nodes { parts {
+STATES = """messages { nodes { parts {
   ... on ChartChangePart { standing } ... on ActionPart { action { standing } }
 } } }"""
 
@@ -19,7 +19,7 @@ async def chat(world, *texts):
 
 
 async def standings(world, conversation):
-    messages = (await world.editor.conversation(conversation, STANDINGS))["messages"]["nodes"]
+    messages = (await world.editor.conversation(conversation, STATES))["messages"]["nodes"]
     return [part.get("action", part)["standing"] for each in messages for part in each["parts"] if part]
 
 

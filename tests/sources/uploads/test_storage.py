@@ -11,7 +11,7 @@ import pytest
 
 from chartside.core.errors import Failure
 from chartside.sources.uploads import store
-from chartside.sources.uploads.engine import Engine
+from chartside.sources.uploads.engine import QueryEngine
 from support.chart_specs import chart
 from support.client import eventually
 from support.source_kinds import Upload
@@ -123,7 +123,7 @@ async def test_one_operation_cannot_hold_many_large_results(world):
 @pytest.fixture
 async def engine(tmp_path):
     (tmp_path / "own").mkdir()
-    opened = Engine(tmp_path / "own", 64 << 20, threads=1, slots=1)
+    opened = QueryEngine(tmp_path / "own", 64 << 20, threads=1, slots=1)
     yield opened
     await opened.close()
 
