@@ -1,122 +1,119 @@
-"""Reading and storing a CSV file, beside psql's \\copy of the same rows."""
+"""Uploading a CSV file through the API, beside DuckDB's own conversion of the same rows to Parquet."""
 
 import asyncio
-import random
 import statistics
-import subprocess
 import time
 from contextlib import suppress
-from datetime import date, timedelta
 from pathlib import Path
 from typing import Any
 
-import asyncpg
+import duckdb
 import psutil
 from harness import Bench
 
-from chartside.sources.files.load import read_table, store_table
-from chartside.sources.files.options import ReadOptions
+from chartside.db.access import Role
+from chartside.db.migrations import migrate
+from chartside.sources.files import limits
+from support.client import Client
+from support.world import add_user
 
-TIME_TARGET = 4
-MEMORY_TARGET = 5
-COLUMNS = "id numeric, day date, region text, product text, units numeric, revenue numeric, paid boolean"
-REGIONS = ["North", "South", "East", "West", "Jižní Čechy"]
+TIME_TARGETS = {"clean": 3, "regional": 5}
+REPEATS = {30_000: 9, 3_000_000: 3}  # by the number of rows
+
+SALES = """
+    SELECT i + 1 AS id, DATE '2022-01-01' + (hash(i, 1) % 1500)::INTEGER AS day,
+        ['North', 'South', 'East', 'West', 'Jižní Čechy'][1 + (hash(i, 2) % 5)::INTEGER] AS region,
+        'Product ' || hash(i, 3) % 2000 AS product, hash(i, 4) % 500 AS units,
+        (hash(i, 5) % 5000000)::INTEGER * 0.01 AS revenue, hash(i, 6) % 2 = 0 AS paid
+    FROM range({rows}) AS numbers(i)
+"""
+AS_IN_CZECH = """
+    strftime(day, '%-d.%-m.%Y') AS day,
+    translate(format('{:,.2f}', revenue::DOUBLE), ',.', chr(160) || ',') AS revenue
+"""
 
 
-def write_files(clean: Path, regional: Path, rows: int) -> None:
+def write_sales(folder: Path, rows: int) -> dict[str, Path]:
     """The same sales twice: as a database exports them, and as a Czech spreadsheet saves them."""
-    draw = random.Random(rows)
-    names = [column.split()[0] for column in COLUMNS.split(", ")]
-    with clean.open("w", encoding="utf-8") as plain, regional.open("w", encoding="cp1250") as czech:
-        print(*names, sep=",", file=plain)
-        print(*names, sep=";", file=czech)
-        for number in range(1, rows + 1):
-            day = date(2022, 1, 1) + timedelta(draw.randrange(1500))
-            middle = draw.choice(REGIONS), f"Product {draw.randrange(2000)}", draw.randrange(500)
-            revenue, paid = draw.randrange(5_000_000) / 100, draw.choice(["true", "false"])
-            print(number, day, *middle, f"{revenue:.2f}", paid, sep=",", file=plain)
-            money = f"{revenue:,.2f} Kč".replace(",", "\u00a0").replace(".", ",")
-            print(number, f"{day:%d.%m.%Y}", *middle, money, paid, sep=";", file=czech)
+    clean, regional, sales = folder / "clean.csv", folder / "regional.csv", SALES.format(rows=rows)
+    with duckdb.connect() as database:
+        database.execute(f"COPY ({sales}) TO '{clean}'")
+        database.execute(
+            f"COPY (SELECT * REPLACE ({AS_IN_CZECH}) FROM ({sales})) TO '{regional}' (DELIM ';')"
+        )
+    regional.write_text("Přehled prodejů\n" + regional.read_text("utf-8"), "cp1250")
+    return {"clean": clean, "regional": regional}
 
 
-def time_psql(url: str, schema: str, path: Path) -> float:
-    create, copy = (
-        f"CREATE TABLE {schema}.copied ({COLUMNS})",
-        f"\\copy {schema}.copied FROM '{path}' CSV HEADER",
-    )
-    start = time.perf_counter()
-    subprocess.run(["psql", url, "-Xq1", "-v", "ON_ERROR_STOP=1", "-c", create, "-c", copy], check=True)
-    return time.perf_counter() - start
+def duckdb_seconds(path: Path) -> float:
+    with duckdb.connect() as database:
+        started = time.perf_counter()
+        database.execute(f"COPY (FROM read_csv('{path}')) TO '{path.with_suffix('.parquet')}'")
+        return time.perf_counter() - started
 
 
-async def load(connection: "asyncpg.Connection[Any]", schema: str, path: Path) -> None:
-    with path.open("rb") as file:
-        parsed = await read_table(file, path.name, ReadOptions())
-    async with connection.transaction():
-        await store_table(connection, parsed, schema, "loaded")
+async def upload_seconds(me: Client, dashboard: str, path: Path, rows: int, types: list[str]) -> float:
+    files = {"file": (path.name, path.read_bytes())}
+    selection = "rowCount columns { type }"
+    started = time.perf_counter()
+    dataset: Any = await me.upload("uploadDataset", files, selection, dashboardId=dashboard)
+    seconds = time.perf_counter() - started
+    assert dataset.get("rowCount") == rows, dataset
+    assert [column["type"] for column in dataset["columns"]] == types, dataset
+    return seconds
 
 
-async def time_and_stall(task: "asyncio.Task[None]") -> tuple[float, float]:
-    start = last = time.perf_counter()
-    stall = 0.0
-    while not task.done():
-        await asyncio.wait([task], timeout=0.005)
-        now = time.perf_counter()
-        stall, last = max(stall, now - last - 0.005), now
-    await task
-    return last - start, stall
-
-
-async def added_memory(task: "asyncio.Task[None]") -> int:
-    """The peak of this process's growth plus the whole of its reader's resident memory."""
-    process = psutil.Process()
-    before, peak = process.memory_info().rss, 0
-    while not task.done():
+def resident_bytes(pid: int) -> int:
+    """Of a server and its file readers."""
+    server, total = psutil.Process(pid), 0
+    for process in (server, *server.children()):
         with suppress(psutil.NoSuchProcess):
-            # Between its start and its exec, a child shows its parent's memory.
-            readers = [
-                child
-                for child in process.children()
-                if child.name() != "postgres" and child.cmdline() != process.cmdline()
-            ]
-            peak = max(peak, sum(each.memory_info().rss for each in [process, *readers]) - before)
-        await asyncio.wait([task], timeout=0.005)
-    await task
-    return peak
+            # Between its start and its exec, a child shows its parent's command and memory.
+            if process is server or process.cmdline() != server.cmdline():
+                total += process.memory_info().rss
+    return total
 
 
-async def measure(bench: Bench, url: str, clean: Path, path: Path) -> None:
-    schema, repeats = "loads", 5
-    connection = await asyncpg.connect(url)
-    try:
-        await connection.execute(f"CREATE SCHEMA {schema}")
-        copies, loads = [], []
-        for _ in range(repeats):
-            copies.append(time_psql(url, schema, clean))
-            loads.append(await time_and_stall(asyncio.create_task(load(connection, schema, path))))
-            totals = "SELECT count(*), sum({}), max({}) FROM " + schema + ".{}"
-            expected = await connection.fetchrow(totals.format("revenue", "day", "copied"))
-            stored = await connection.fetchrow(totals.format("c5", "c1", "loaded"))
-            assert expected and stored and tuple(expected) == tuple(stored), (expected, stored)
-            await connection.execute(f"DROP TABLE {schema}.copied, {schema}.loaded")
-        memory = await added_memory(asyncio.create_task(load(connection, schema, path)))
-    finally:
-        await connection.execute(f"DROP SCHEMA IF EXISTS {schema} CASCADE")
-        await connection.close()
-    copy, ours = statistics.median(copies), statistics.median(seconds for seconds, _ in loads)
-    size = path.stat().st_size
-    print(
-        f"{path.stem}: {size / 1e6:.1f} MB in {ours:.2f} s and {memory / 1e6:.0f} MB; "
-        f"the event loop's longest stall was {max(stall for _, stall in loads) * 1000:.0f} ms"
-    )
-    bench.check(f"{path.stem}, times \\copy", ours / copy, at_most=TIME_TARGET)
-    bench.check(f"{path.stem}, memory over size", memory / size, at_most=MEMORY_TARGET)
+async def added_memory(pid: int, upload: "asyncio.Task[float]") -> int:
+    before = peak = psutil.Process(pid).memory_info().rss
+    while not upload.done():
+        peak = max(peak, resident_bytes(pid))
+        await asyncio.wait([upload], timeout=0.02)
+    await upload
+    return peak - before
 
 
 async def uploads(bench: Bench) -> None:
     url = await bench.database()
-    for rows in (100_000, 1_000_000):
-        clean, regional = (bench.folder / f"{rows} rows, {form}.csv" for form in ("clean", "regional"))
-        write_files(clean, regional, rows)
-        for path in (clean, regional):
-            await measure(bench, url, clean, path)
+    await migrate(url)
+    token, _, team = await add_user(url, "owner@example.com", "Bench", Role.OWNER)
+    with bench.chartside(url) as server:
+        me = Client(bench.session, server.url, token)
+        dashboard = (await me.do("createDashboard", teamId=team, name="Sales"))["id"]
+        types = ["NUMBER", "DATE", "TEXT", "TEXT", "NUMBER", "NUMBER", "BOOLEAN"]
+        for rows, repeats in REPEATS.items():
+            paths = write_sales(bench.folder, rows)
+            samples: dict[str, list[float]] = {name: [] for name in ("DuckDB", *paths)}
+            for _ in range(repeats):  # in turns, so that noise falls on all alike
+                samples["DuckDB"].append(duckdb_seconds(paths["clean"]))
+                for form, path in paths.items():
+                    samples[form].append(await upload_seconds(me, dashboard, path, rows, types))
+            medians = {name: statistics.median(seconds) for name, seconds in samples.items()}
+            print(f"{rows:,} rows")
+            for name, seconds in samples.items():
+                print(f"  {name}: {medians[name]:.3f} s; the first time {seconds[0]:.3f} s")
+            for form, target in TIME_TARGETS.items():
+                ratio = medians[form] / medians["DuckDB"]
+                bench.check(f"{rows:,} rows, {form}, times DuckDB", ratio, at_most=target)
+
+        # Three columns, so that the most rows allowed stay under the limit on an upload's size.
+        longest = bench.folder / "longest.csv"
+        with duckdb.connect() as database:
+            database.execute(
+                f"COPY (SELECT id, units, paid FROM ({SALES.format(rows=limits.ROWS)})) TO '{longest}'"
+            )
+        upload = upload_seconds(me, dashboard, longest, limits.ROWS, ["NUMBER", "NUMBER", "BOOLEAN"])
+        memory = await added_memory(server.process.pid, asyncio.create_task(upload))
+        bench.check(
+            f"{limits.ROWS:,} rows, MB of added memory", memory >> 20, at_most=limits.MEMORY_BYTES >> 20
+        )

@@ -26,7 +26,7 @@ _SEPARATORS = [",", ";", "\t", "|"]
 _SAMPLE_LINES = 40
 _SAMPLE_CHARACTERS = 65_536
 _BLOCK_CHARACTERS = 1 << 18
-_END_CHARACTERS_PER_COLUMN = 4_096  # enough for more than FOOTER_ROWS rows
+_END_LINES = 200  # these are left to Python, and they must hold FOOTER_ROWS rows
 _COLUMNS_TO_SUSPECT = 30  # enough to rule out nearly every row of data as filler
 _NO_SEPARATOR = "\x1f"
 _QUOTED = re.compile(r'(?<![^\r\n,;\t| ])"(?:[^"]++|"")*+(?:"|\Z)')
@@ -66,26 +66,28 @@ def _stage_with_duckdb(
 ) -> bool:
     """False if Python must read the file: it is short or irregular, or has a fault to be named by its line."""
     width = len(grid.names)
-    end_length = _END_CHARACTERS_PER_COLUMN * width
     end, line_count = "", 0
     while block := text.read(_BLOCK_CHARACTERS) + text.readline(limits.CELL_CHARACTERS):
         if _duckdb_would_differ(block, dialect.separator):
             return False
         end += block
-        cut = end.rfind("\n", 0, max(0, len(end) - end_length)) + 1
-        line_count += end.count("\n", 0, cut)
+        lines_in_block = block.count("\n")
+        if not lines_in_block and len(block) > _BLOCK_CHARACTERS:
+            return False
+        line_count += lines_in_block
+        cut = len(end)
+        for _ in range(_END_LINES):
+            cut = end.rfind("\n", 0, max(0, cut - 1)) + 1
         limits.check_unpacked(staging.scratch.tell() + len(end))
         staging.scratch.write(end[:cut].encode())
         end = end[cut:]
-        if len(end) > end_length + limits.CELL_CHARACTERS:
-            return False
         on_progress()
     # An odd number of quotes suggests that the cut fell inside a value of several lines.
     quotes, lines = end.count('"'), io.StringIO(end, newline="")
     while quotes % 2 and (line := lines.readline()):
         quotes -= line.count('"')
         staging.scratch.write(line.encode())
-    if not line_count:
+    if not staging.scratch.tell():
         return False
     try:
         last_rows = list(chain.from_iterable(data_batches(grid, _rows(lines, dialect))))
@@ -121,6 +123,7 @@ def _stage_middle(separator: str, width: int, line_count: int, staging: Staging)
             + (f" LIMIT {most_rows + 1}" if line_count > most_rows else ""),
             size,
         )
+        staging.scratch.truncate(0)
         return True
     return False
 

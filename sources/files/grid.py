@@ -18,6 +18,7 @@ Unicode reserves this character for a program's own use.
 """
 NO_BREAK_SPACES = "\u00a0\u202f"
 SPACES = "".join(filter(str.isspace, map(chr, range(0x3001))))
+_BATCH_ROWS = 8_192
 _BATCH_CELLS = 200_000
 
 
@@ -36,7 +37,7 @@ class Grid:
 
 
 def batch_size(width: int) -> int:
-    return max(64, _BATCH_CELLS // max(width, 1))
+    return min(_BATCH_ROWS, _BATCH_CELLS // max(width, 1))
 
 
 def in_batches(items: Iterator[T], width: int) -> Iterator[list[T]]:

@@ -11,6 +11,7 @@ import errno
 import json
 import logging
 import os
+import re
 import secrets
 import shutil
 import signal
@@ -19,7 +20,7 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from dataclasses import asdict
@@ -38,6 +39,8 @@ Progress = Callable[[str, float], None]
 """Called on the event loop with "reading" or "converting", and that stage's fraction."""
 
 IDLE_SECONDS = 60
+_REUSE_BELOW_BYTES = 256 << 20  # a worker that has grown past this ends, to give its memory back
+_MEMORY_CHECK_SECONDS = 0.02
 _MAX_OPTION_LENGTH = 255
 _OUT_OF_MEMORY = (
     *("MemoryError", "Out of Memory", "bad_alloc", "can't start new thread", "allocate memory"),
@@ -82,7 +85,8 @@ class _Worker:
         self._spill_folder = os.path.join(tempfile.gettempdir(), f"chartside-read-{secrets.token_hex(16)}")
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115
         self._socket, theirs = socket.socketpair()
-        self._answers = self._socket.makefile("rb")
+        self._socket.settimeout(_MEMORY_CHECK_SECONDS)
+        self.peak_memory = 0
         with theirs:
             self.process = subprocess.Popen(
                 # -P keeps the working directory, where anyone's csv.py may lie, off the import path.
@@ -90,20 +94,43 @@ class _Worker:
                 stdin=theirs.fileno(),
                 stdout=theirs.fileno(),
                 stderr=self._errors,
+                start_new_session=True,  # to outlive a killed server for long enough to clean up
                 env=os.environ | {"RUST_BACKTRACE": "0"},
             )
 
-    def ask(self, request: str, files: list[IO[bytes]], report: Progress) -> dict[str, Any] | None:
-        """The worker's answer, or None if it died."""
+    def ask(
+        self, request: str, files: list[IO[bytes]], memory_bytes: int, report: Progress
+    ) -> dict[str, Any] | None:
+        """The worker's answer, or None if it died or outgrew `memory_bytes`."""
         with suppress(ConnectionError):
             socket.send_fds(self._socket, [request.encode()], [file.fileno() for file in files])
-            while (line := self._answers.readline()).endswith(b"\n"):
+            for line in self._lines(memory_bytes):
                 message: dict[str, Any] = json.loads(line)
                 if "stage" not in message:
                     return message
                 report(message["stage"], message["fraction"])
         self.process.wait()
         return None
+
+    def _lines(self, memory_bytes: int) -> Iterator[bytearray]:
+        """Watches the worker's memory from here, because a parser can keep the worker's own threads waiting."""
+        pending = bytearray()
+        while self.peak_memory <= memory_bytes:
+            with suppress(TimeoutError):
+                if not (received := self._socket.recv(1 << 20)):
+                    return
+                pending += received
+                if b"\n" in received:
+                    *lines, pending = pending.split(b"\n")
+                    self._measure_memory()
+                    yield from lines
+            self._measure_memory()
+        self.process.kill()
+
+    def _measure_memory(self) -> None:
+        with suppress(OSError), open(f"/proc/{self.process.pid}/status") as status:  # only Linux has it
+            if found := re.search(r"VmHWM:\s*(\d+) kB", status.read()):
+                self.peak_memory = int(found[1]) << 10
 
     def last_words(self) -> str:
         self._errors.seek(max(0, self._errors.seek(0, os.SEEK_END) - 65_536))
@@ -113,7 +140,7 @@ class _Worker:
         self.process.kill()
         self.process.wait()
         shutil.rmtree(self._spill_folder, ignore_errors=True)
-        for each in (self._answers, self._socket, self._errors):
+        for each in (self._socket, self._errors):
             each.close()
 
 
@@ -193,15 +220,14 @@ class _Reading:
                 shutil.copyfileobj(self._file, copy, 1 << 20)
                 copy.flush()
                 if not self._cancelled:
-                    answer = worker.ask(self._request, [copy, output], self._progress)
+                    answer = worker.ask(self._request, [copy, output], self._memory_bytes, self._progress)
             if answer is None:
-                raise self._cause_of_death(worker.process.returncode, worker.last_words())
+                raise self._cause_of_death(worker)
             return answer
         finally:
             with self._lock:
                 self._worker = None
-                reusable = answer and answer["reusable"] and not self._cancelled
-            if reusable:
+            if answer and not self._cancelled and 0 < worker.peak_memory < _REUSE_BELOW_BYTES:
                 _idle.keep(worker)
             else:
                 worker.close()
@@ -210,12 +236,13 @@ class _Reading:
         if not self._cancelled:
             self._report(stage, fraction)
 
-    def _cause_of_death(self, status: int, errors: str) -> Exception:
+    def _cause_of_death(self, worker: _Worker) -> Exception:
+        status, errors = worker.process.returncode, worker.last_words()
         if status == limits.DISK_FULL_STATUS:
             return OSError(errno.ENOSPC, "No space is left for temporary files")
         if status == -signal.SIGXCPU:
             return invalid("file", f"Reading the file takes more than {limits.CPU_SECONDS} s, the limit.")
-        if any(sign in errors for sign in _OUT_OF_MEMORY):
+        if worker.peak_memory > self._memory_bytes or any(sign in errors for sign in _OUT_OF_MEMORY):
             return invalid(
                 "file",
                 f"Reading the file needs more than {self._memory_bytes >> 20:,} MB of memory, the limit. "

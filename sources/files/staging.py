@@ -3,7 +3,7 @@
 import json
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import count
+from itertools import chain, count
 from typing import IO, Any
 
 import duckdb
@@ -12,6 +12,7 @@ from . import limits
 from .grid import NATIVE, NO_BREAK_SPACES, SPACES, Row
 
 THREADS = 2
+_CHARACTERS_AT_ONCE = 4 << 20  # an insert copies its text several times
 _FEW_KEYS = 8  # up to here, comparing with each key is faster than a hash table
 # Characters that `tidy` never changes: most of Latin, Cyrillic, kana and Chinese.
 _STABLE = r"!-~\x{a1}-\x{2ff}\x{400}-\x{482}\x{3041}-\x{3096}\x{30a1}-\x{30fc}\x{4e00}-\x{9fff}"
@@ -89,15 +90,19 @@ class Staging:
 
     def add_rows(self, rows: list[Row]) -> None:
         """Adds rows of equal length."""
-        if not rows or not rows[0]:
-            rows = [[""] for _ in rows]
-        self.widen(len(rows[0]) if rows else 0)
+        if not rows:
+            return
+        size = sum(map(len, chain.from_iterable(rows)))
+        if size > _CHARACTERS_AT_ONCE and len(rows) > 1:
+            self.add_rows(rows[: len(rows) // 2])
+            self.add_rows(rows[len(rows) // 2 :])
+            return
+        self.widen(len(rows[0]))
         # One long parameter for each column costs far less than one for each cell.
-        columns = [_joined(cells) for cells in zip(*rows, strict=True)]
-        if columns:
-            values = ["nullif(unnest(string_split(?, chr(0))), '')"] * len(columns)
-            values += ["NULL"] * (self.width - len(columns))
-            self.add_query(f"SELECT {', '.join(values)}", sum(map(len, columns)), columns)
+        columns = [_joined(cells) for cells in zip(*rows, strict=True)] or [_joined([""] * len(rows))]
+        values = ["nullif(unnest(string_split(?, chr(0))), '')"] * len(columns)
+        values += ["NULL"] * (self.width - len(columns))
+        self.add_query(f"SELECT {', '.join(values)}", size + len(rows) * len(columns), columns)
 
     def add_query(self, query: str, byte_count: int, parameters: Sequence[str] = ()) -> None:
         self.byte_count += byte_count

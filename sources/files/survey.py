@@ -104,7 +104,7 @@ class Survey:
         timed, day = shapes.matches(self.column, patterns), shapes.day_part(self.column)
         not_days: dict[str, str] = {}
         for text, value, count in self._staging.rows(
-            f"SELECT {day}, any_value({self.column}), count(*) FROM cells WHERE {timed} "
+            f"SELECT {day}, min({self.column}), count(*) FROM cells WHERE {timed} "
             "GROUP BY 1 ORDER BY min(rowid)"
         ):
             cell = classify(value)

@@ -4,7 +4,7 @@ import codecs
 import io
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import BinaryIO, TextIO
+from typing import BinaryIO
 
 import chardet
 
@@ -23,7 +23,7 @@ _ENCODINGS = (
 
 
 @contextmanager
-def open_text(file: BinaryIO, encoding: str | None) -> Iterator[TextIO]:
+def open_text(file: BinaryIO, encoding: str | None) -> Iterator[io.TextIOWrapper]:
     """Without `encoding`, the start of the file decides. Bytes that do not fit it are refused."""
     if not encoding:
         start = file.read(_DETECTION_BYTES).removesuffix(b"\x1a")  # the end-of-file mark of DOS

@@ -35,7 +35,6 @@ from .text import open_text
 
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _JSON_START = re.compile(r'\s*(?:\{\s*["}]|\[\s*(?:[\[{]|\]\s*$))')
-_REUSE_BELOW_BYTES = 256 << 20  # a process that has grown past this ends, to give its memory back
 
 
 def read_file(
@@ -112,7 +111,8 @@ def _stage_progress(stage: str) -> OnProgress:
 
 def _set_limits(memory_bytes: int) -> None:
     for name, limit in (
-        (resource.RLIMIT_DATA, memory_bytes),
+        # The server watches the memory in use. This limit is on reserved memory, of which DuckDB uses little.
+        (resource.RLIMIT_DATA, memory_bytes * 4),
         (resource.RLIMIT_CPU, int(time.process_time()) + limits.CPU_SECONDS),
         (resource.RLIMIT_CORE, 0),
     ):
@@ -141,15 +141,7 @@ def _answer(server: socket.socket, staging: Staging, spill_folder: str) -> None:
             result = {"table": table}
         except Failure as failure:
             result = {"field": failure.field, "refusal": failure.message}
-    _send(**result, reusable=_peak_memory() < min(_REUSE_BELOW_BYTES, memory_bytes // 4))
-
-
-def _peak_memory() -> int:
-    try:  # on Linux, getrusage would include the memory of the server that started this process
-        with open("/proc/self/status") as status:
-            return next(int(line.split()[1]) << 10 for line in status if line.startswith("VmHWM"))
-    except (OSError, StopIteration):
-        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    _send(**result)
 
 
 def main(spill_folder: str) -> None:

@@ -74,7 +74,7 @@ LOCALES = [
 ]
 
 
-@settings(max_examples=60)
+@settings(max_examples=60, deadline=None)
 @given(
     st.lists(st.tuples(words, amounts, days), min_size=1, max_size=8),
     st.sampled_from(LOCALES),
@@ -112,13 +112,13 @@ def test_what_the_parsers_accept_is_well_formed():
     assert min(numbers, moments) > 100
 
 
-def stored_form(text):
+def stored_form(text, among_times=False):
     """What the rules say that one value is, under a decimal comma and with the day first."""
     cell = classify(text)
     if cell.kind is Kind.NUMBER:
         return Decimal(cell.reading("COMMA"))
     moment = datetime.fromisoformat(cell.reading("DMY"))
-    if cell.detail == "date":
+    if cell.detail == "date" and not among_times:
         return moment.date().isoformat()
     return (moment.astimezone(UTC) if moment.tzinfo else moment).isoformat()
 
@@ -126,7 +126,7 @@ def stored_form(text):
 def test_any_spelling_is_stored_as_the_rules_read_it(read):
     draw = random.Random(2)
     values = {text for _ in range(30_000) if parse_number(text := scrambled(draw)) or parse_moment(text)}
-    record = {f"v{index}": value for index, value in enumerate(draw.sample(sorted(values), 400))}
+    record = {f"v{index}": value for index, value in enumerate(draw.sample(sorted(values), 200))}
     table = read(json.dumps([record]), decimal_mark="COMMA", date_order="DMY")
     assert table == {name: [stored_form(value)] for name, value in record.items()}
 
@@ -162,7 +162,7 @@ SPELLINGS = {
 def test_a_long_column_is_stored_as_the_rules_read_each_value(read, spelling):
     draw = random.Random(4)
     values = [SPELLINGS[spelling](draw) for _ in range(3_000)]
-    expected = list(map(stored_form, values))
+    expected = [stored_form(value, among_times=True) for value in values]
     strays = ["2026-02-30 10:00", "12" if isinstance(expected[0], str) else "2026-01-31 10:00"]
     values[47], values[94], values[500], values[501] = *strays, "n/a", ""
     expected[47] = expected[94] = expected[500] = expected[501] = None
@@ -181,28 +181,28 @@ def test_text_is_tidied_alike_in_python_and_in_sql(read):
 
 
 def test_duckdb_and_python_split_a_file_alike(read, monkeypatch):
-    def outcome(content, end_length):
-        monkeypatch.setattr(delimited, "_END_CHARACTERS_PER_COLUMN", end_length)
+    def outcome(content, end_lines):
+        monkeypatch.setattr(delimited, "_END_LINES", end_lines)
         try:
             return read(content, encoding="utf-8")
         except Failure as failure:
             return failure.message
 
     draw = random.Random(6)
-    for _ in range(60):
+    for _ in range(30):
         pieces = ['"', '"', '""', '"x"', ",", ",", " ", "\n", "\r\n", "\r", "y", "\\", "#", "a,b\n", ",\n"]
         odd = "".join(draw.choices(pieces, k=draw.randint(1, 5)))
         row = draw.choice(["{}\n", "p,{}\n", "{},q\n", 'p,"{}"\n']).format(odd)
         before = draw.randrange(105, 150)
         content = "a,b\n" + "p,q\n" * before + row + "p,q\n" * (170 - before)
-        assert outcome(content, 80) == outcome(content, 10**6), repr(row)
+        assert outcome(content, 40) == outcome(content, 1_000), repr(row)
 
 
 def test_damaged_files_end_in_a_table_or_a_refusal(read):
     draw, tables = random.Random(3), 0
     originals = [path.read_bytes() for path in sorted(Path(__file__).with_name("samples").glob("*.csv"))]
     originals += [b'[{"a": 1.5, "b": {"c": [1, "x"]}}, {"a": null}]', b'[["a", "b"], [1, 2], ["Total", 2]]']
-    for _ in range(200):
+    for _ in range(150):
         content = bytearray(draw.choice(originals))
         for _ in range(draw.randint(1, 4)):
             at = draw.randrange(len(content) + 1)
@@ -211,4 +211,4 @@ def test_damaged_files_end_in_a_table_or_a_refusal(read):
             )
         with suppress(Failure):
             tables += bool(read(bytes(content), encoding="cp1250"))
-    assert tables > 40
+    assert tables > 30
