@@ -7,10 +7,10 @@ notes are. DuckDB splits the long middle many times faster. If the middle is irr
 import csv
 import io
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, islice
-from typing import IO, NamedTuple
+from typing import IO, BinaryIO, NamedTuple
 
 import duckdb
 
@@ -21,11 +21,11 @@ from .grid import SPACES, Grid, Row
 from .layout import FOOTER_ROWS, data_batches, find_table, is_filler
 from .numbers import parse_number
 from .staging import Staging, literal, path_of
+from .text import utf8_blocks
 
 _SEPARATORS = [",", ";", "\t", "|"]
 _SAMPLE_LINES = 40
 _SAMPLE_CHARACTERS = 65_536
-_BLOCK_CHARACTERS = 1 << 18
 _END_LINES = 200  # these are left to Python, and they must hold FOOTER_ROWS rows
 _COLUMNS_TO_SUSPECT = 30  # enough to rule out nearly every row of data as filler
 _NO_SEPARATOR = "\x1f"
@@ -35,6 +35,7 @@ _QUOTED = re.compile(r'(?<![^\r\n,;\t| ])"(?:[^"]++|"")*+(?:"|\Z)')
 class _Dialect(NamedTuple):
     separator: str
     skips_spaces: bool  # after a separator
+    hint_lines: int  # 1 if the file starts with a line such as sep=;
 
 
 def read_delimited(text: IO[str], keep_indents: bool = False) -> Grid:
@@ -42,17 +43,15 @@ def read_delimited(text: IO[str], keep_indents: bool = False) -> Grid:
     return _grid(text, _dialect(text, keep_indents))
 
 
-def stage_delimited(text: IO[str], staging: Staging, on_progress: Callable[[], None]) -> Grid:
+def stage_delimited(
+    text: "io.TextIOWrapper[BinaryIO]", staging: Staging, on_progress: Callable[[], None]
+) -> Grid:
     """Puts all the rows into `staging`."""
     dialect = _dialect(text, keep_indents=False)
-    start = text.tell()
     grid = _grid(text, dialect)
-    text.seek(start)
-    for _ in islice(_rows(text, dialect), grid.rows_above):
-        pass
-    if not _stage_with_duckdb(text, dialect, grid, staging, on_progress):
+    blocks = utf8_blocks(text, _text_above(text, dialect, grid.rows_above))
+    if not _stage_with_duckdb(blocks, dialect, grid, staging, on_progress):
         staging.clear()
-        text.seek(start)
         grid = _grid(text, dialect)
         for rows in grid.batches:
             staging.add_rows(rows)
@@ -61,34 +60,44 @@ def stage_delimited(text: IO[str], staging: Staging, on_progress: Callable[[], N
     return grid
 
 
+def _text_above(text: IO[str], dialect: _Dialect, row_count: int) -> str:
+    """The file's text up to the end of so many rows."""
+    text.seek(0)
+    lines = [text.readline() for _ in range(dialect.hint_lines)]
+
+    def next_line() -> str:
+        lines.append(text.readline())
+        return lines[-1]
+
+    list(islice(_rows(iter(next_line, ""), dialect), row_count))
+    return "".join(lines)
+
+
 def _stage_with_duckdb(
-    text: IO[str], dialect: _Dialect, grid: Grid, staging: Staging, on_progress: Callable[[], None]
+    blocks: Iterator[bytes], dialect: _Dialect, grid: Grid, staging: Staging, on_progress: Callable[[], None]
 ) -> bool:
     """False if Python must read the file: it is short or irregular, or has a fault to be named by its line."""
     width = len(grid.names)
-    end, line_count = "", 0
-    while block := text.read(_BLOCK_CHARACTERS) + text.readline(limits.CELL_CHARACTERS):
+    end, line_count = b"", 0
+    for block in blocks:
         if _duckdb_would_differ(block, dialect.separator):
             return False
+        line_count += block.count(b"\n")
         end += block
-        lines_in_block = block.count("\n")
-        if not lines_in_block and len(block) > _BLOCK_CHARACTERS:
-            return False
-        line_count += lines_in_block
         cut = len(end)
         for _ in range(_END_LINES):
-            cut = end.rfind("\n", 0, max(0, cut - 1)) + 1
+            cut = end.rfind(b"\n", 0, max(0, cut - 1)) + 1
         limits.check_unpacked(staging.scratch.tell() + len(end))
-        staging.scratch.write(end[:cut].encode())
+        staging.scratch.write(memoryview(end)[:cut])
         end = end[cut:]
         on_progress()
+    if not staging.scratch.tell():
+        return False
     # An odd number of quotes suggests that the cut fell inside a value of several lines.
-    quotes, lines = end.count('"'), io.StringIO(end, newline="")
+    quotes, lines = end.count(b'"'), io.StringIO(end.decode(), newline="")
     while quotes % 2 and (line := lines.readline()):
         quotes -= line.count('"')
         staging.scratch.write(line.encode())
-    if not staging.scratch.tell():
-        return False
     try:
         last_rows = list(chain.from_iterable(data_batches(grid, _rows(lines, dialect))))
     except Failure:
@@ -100,13 +109,12 @@ def _stage_with_duckdb(
     return True
 
 
-def _duckdb_would_differ(block: str, separator: str) -> bool:
+def _duckdb_would_differ(block: bytes, separator: str) -> bool:
     """Whether the text holds a NUL, or spaces beside a quote that the two readers treat differently."""
-    if "\0" in block:
+    if b"\0" in block:
         return True
-    if '"' not in block:
-        return False
-    return '  "' in block or bool(re.search(rf'" +(?:["\r\n{re.escape(separator)}]|\Z)', block))
+    spaces_by_quote = rb'"(?:(?<=  ")| +(?:["\r\n]|%s|\Z))' % re.escape(separator.encode())
+    return b'"' in block and bool(re.search(spaces_by_quote, block))
 
 
 def _stage_middle(separator: str, width: int, line_count: int, staging: Staging) -> bool:
@@ -149,24 +157,20 @@ def _remove_filler(names: Row, staging: Staging) -> None:
 
 
 def _grid(text: IO[str], dialect: _Dialect) -> Grid:
-    grid = find_table(_rows(text, dialect))
+    text.seek(0)
+    grid = find_table(_rows(islice(text, dialect.hint_lines, None), dialect))
     grid.point_is_usual = dialect.separator in (",", _NO_SEPARATOR)
     return grid
 
 
 def _dialect(text: IO[str], keep_indents: bool) -> _Dialect:
-    """Leaves `text` at its first row."""
     sample = text.read(_SAMPLE_CHARACTERS)
-    text.seek(0)
     if re.match(r"\s*<(?:!doctype|html|\?xml|table)", sample, re.IGNORECASE):
         raise invalid("file", "The file is a web page or XML. Save the table as CSV or XLSX.")
-    if hint := re.match(r'"?sep=([^"\r\n ])"?[\r\n]', sample):
-        separator = hint[1]
-        text.readline()
-    else:
-        separator = _separator(sample)
+    hint = re.match(r'"?sep=([^"\r\n ])"?[\r\n]', sample)
+    separator = hint[1] if hint else _separator(sample)
     padded = not keep_indents or f"{separator} " in re.split(r"[\r\n]", sample.lstrip(), maxsplit=1)[0]
-    return _Dialect(separator, padded)
+    return _Dialect(separator, padded, int(bool(hint)))
 
 
 def _separator(sample: str) -> str:
@@ -199,11 +203,11 @@ def _is_one_column(lines: list[str], present: list[str]) -> bool:
     return len(split) * 2 <= len(below) or (not has_numbers and is_prose)
 
 
-def _rows(text: IO[str], dialect: _Dialect) -> Iterator[Row]:
+def _rows(lines: Iterable[str], dialect: _Dialect) -> Iterator[Row]:
     csv.field_size_limit(limits.CELL_CHARACTERS)
     # Strict, or a quote that is never closed would swallow the rows after it.
     reader = csv.reader(
-        iter(text.readline, ""),
+        lines,
         delimiter=dialect.separator,
         skipinitialspace=dialect.skips_spaces,
         strict=True,

@@ -64,16 +64,17 @@ class Survey:
             f"SELECT {self.column}, count(*) FROM cells WHERE rowid % {step} = 0 AND {self.column} NOT NULL "
             f"GROUP BY 1 ORDER BY min(rowid) % {_SMALL_TABLE}, min(rowid)"
         ):
-            if not self._has_number_shape(value):
-                cell = classify(value)
-                if cell.kind is Kind.MOMENT and (clock := shapes.clock_shape(value)):
-                    self.clock_shapes.add(clock)
-                    self._note(value, cell, 0)
-                elif cell.kind in (Kind.WORDS, Kind.CODE):
-                    self.is_blank, words = False, words + count
-                    if words > self._most_odd:
-                        return False
-                    continue
+            cell = classify(value)
+            if cell.kind in (Kind.WORDS, Kind.CODE):
+                self.is_blank, words = False, words + count
+                if words > self._most_odd:
+                    return False
+                continue
+            if cell.kind is Kind.NUMBER:
+                self._learn_number_shape(value)
+            elif cell.kind is Kind.MOMENT and (clock := shapes.clock_shape(value)):
+                self.clock_shapes.add(clock)
+                self._note(value, cell, 0)
             if not (wanted := wanted - 1):
                 break
         return True
@@ -89,7 +90,7 @@ class Survey:
             f"SELECT {self.column}, count(*) FROM cells WHERE {self.column} NOT NULL AND NOT ({covered}) "
             "GROUP BY 1 ORDER BY min(rowid)"
         ):
-            if self._has_number_shape(value):
+            if self._learn_number_shape(value):
                 continue
             cell = self.single_values[value] = classify(value)
             self._note(value, cell, count)
@@ -115,8 +116,8 @@ class Survey:
                 not_days[text] = "false"
         return f"({timed} AND {self._staging.lookup(day, not_days, 'BOOLEAN', 'true')})"
 
-    def _has_number_shape(self, value: str) -> bool:
-        """Whether the value is a number that SQL can convert. A new shape is remembered."""
+    def _learn_number_shape(self, value: str) -> bool:
+        """Remembers the value's shape. False if it is not a number that SQL can convert."""
         shape = shapes.number_shape(value)
         if shape and shape not in self.number_shapes:
             cell = classify(value)

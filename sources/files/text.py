@@ -13,6 +13,7 @@ from chartside.core.errors import invalid
 from .grid import quoted
 
 _DETECTION_BYTES = 16_384  # chardet weighs no more; past these it would only guess
+_BLOCK_SIZE = 1 << 18
 _ESCAPING = ("utf-7", "unicode-escape", "raw-unicode-escape", "punycode", "idna")  # can spell a surrogate
 # With the Mac, DOS and mainframe code pages in the running, a few letters often pick one wrongly.
 _ENCODINGS = (
@@ -23,7 +24,7 @@ _ENCODINGS = (
 
 
 @contextmanager
-def open_text(file: BinaryIO, encoding: str | None) -> Iterator[io.TextIOWrapper]:
+def open_text(file: BinaryIO, encoding: str | None) -> Iterator["io.TextIOWrapper[BinaryIO]"]:
     """Without `encoding`, the start of the file decides. Bytes that do not fit it are refused."""
     if not encoding:
         start = file.read(_DETECTION_BYTES).removesuffix(b"\x1a")  # the end-of-file mark of DOS
@@ -38,6 +39,21 @@ def open_text(file: BinaryIO, encoding: str | None) -> Iterator[io.TextIOWrapper
     except UnicodeError:
         name = codec.removesuffix("-sig")
         raise invalid("encoding", f"The file is not valid {name} text. Choose its encoding.") from None
+
+
+def utf8_blocks(text: "io.TextIOWrapper[BinaryIO]", skipped: str) -> Iterator[bytes]:
+    """What follows `skipped`, the start of the text, as UTF-8 in blocks of whole lines. It is not validated."""
+    if text.encoding == "utf-8-sig":  # the file's own bytes will do
+        text.buffer.seek(0)
+        has_mark = text.buffer.read(3) == codecs.BOM_UTF8
+        text.buffer.seek(3 * has_mark + len(skipped.encode()))
+        while block := text.buffer.read(_BLOCK_SIZE) + text.buffer.readline():
+            yield block
+    else:
+        text.seek(0)
+        text.read(len(skipped))
+        while lines := text.read(_BLOCK_SIZE) + text.readline():
+            yield lines.encode()
 
 
 def _codec(encoding: str) -> str:

@@ -114,6 +114,14 @@ def test_a_long_file_has_the_layout_rules_of_a_short_one(read, middle):
     }
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1250"])
+def test_a_long_file_starts_right_below_its_header(read, refusal, encoding):
+    content = 'sep=;\r\nPřehled\r\n"město\nči obec";n\r\n' + "".join(f"Plzeň;{n}\r\n" for n in range(2_000))
+    assert read(content.encode(encoding)) == {"město či obec": ["Plzeň"] * 2_000, "n": list(range(2_000))}
+    damaged = content.encode().replace(b";1500", b"\xff;1500")
+    assert refusal(damaged).startswith("encoding: The file is not valid utf-8")
+
+
 @pytest.mark.parametrize(
     ("content", "settings", "reason"),
     [
