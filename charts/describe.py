@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from . import filters
-from .shape import effective, measure_name, type_name
+from .shape import effective, measure_name
 from .spec import ChartSort, ChartSpec, Filter, FilterOperator, Measure, Stacking
+from .traits import TRAITS
 
 _VALUES_LISTED = 8
 _RELATIONS = {
@@ -42,7 +43,7 @@ class SpecChange:
 
 def describe(spec: ChartSpec) -> str:
     spec = effective(spec)
-    kind = type_name(spec.type)
+    kind = TRAITS[spec.type].name
     subject = f"{kind[0].upper()}{kind[1:]} of {_joined(map(_measure_words, spec.measures), 'and')}"
     if spec.x is not None:
         subject += f" by {spec.time_grain.lower()} of {spec.x}" if spec.time_grain else f" by {spec.x}"
@@ -110,7 +111,7 @@ def _joined(words: Iterable[str], conjunction: str) -> str:
 
 
 _FIELDS: dict[str, tuple[str, Callable[[ChartSpec], str | None]]] = {
-    "type": ("Type", lambda spec: type_name(spec.type)),
+    "type": ("Type", lambda spec: TRAITS[spec.type].name),
     "x": ("X axis", lambda spec: spec.x),
     "time_grain": ("Time grain", lambda spec: spec.time_grain and spec.time_grain.lower()),
     "measures": ("Measures", lambda spec: _joined(map(_measure_words, spec.measures), "and")),

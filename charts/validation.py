@@ -9,8 +9,9 @@ from chartside.core.text import UNSTORABLE
 from chartside.sources.source import Column, ColumnType
 
 from . import filters
-from .shape import COUNTS, DATES, effective, measure_name, type_name
-from .spec import Aggregate, ChartSpec, ChartType, Filter, FilterOperator, Measure, TimeGrain
+from .shape import COUNTS, DATES, effective, measure_name
+from .spec import Aggregate, ChartSpec, Filter, FilterOperator, Measure, TimeGrain
+from .traits import TRAITS, Traits
 
 MAX_MEASURES = 20
 MAX_FILTERS = 50
@@ -51,7 +52,7 @@ def validate(spec: ChartSpec, columns: Sequence[Column]) -> None:
             raise invalid(field, f'There is no column "{name}". The columns are {_listed(columns)}.')
     _check_axes(effective(spec), by_name)
     for measure in spec.measures:
-        _check_measure(measure, spec.type, by_name)
+        _check_measure(measure, TRAITS[spec.type], by_name)
     if len({measure.aggregate is None for measure in spec.measures}) > 1:
         raise invalid("spec.measures", "Give every measure an aggregate, or none of them.")
     for rule in spec.filters:
@@ -84,20 +85,20 @@ def _listed(columns: Sequence[Column]) -> str:
 def _check_sizes(spec: ChartSpec) -> None:
     if not spec.measures:
         raise invalid("spec.measures", "A chart needs at least one measure.")
-    for field, noun, count, most in (
+    for field, noun, count, limit in (
         ("spec.measures", "measures", len(spec.measures), MAX_MEASURES),
         ("spec.filters", "filters", len(spec.filters), MAX_FILTERS),
         ("spec.filters", "filter values", sum(len(rule.values) for rule in spec.filters), MAX_FILTER_VALUES),
         ("spec.colors", "colours", len(spec.colors), MAX_COLORS),
     ):
-        if count > most:
-            raise invalid(field, f"A chart takes at most {most:,} {noun}; this one has {count:,}.")
+        if count > limit:
+            raise invalid(field, f"A chart takes at most {limit:,} {noun}; this one has {count:,}.")
     if spec.limit is not None and not 1 <= spec.limit <= MAX_LIMIT:
         raise invalid("spec.limit", f"The limit must be from 1 to {MAX_LIMIT:,}.")
 
 
 def _check_texts(spec: ChartSpec) -> None:
-    """Comes before any check whose message repeats the text."""
+    """Runs early, because later checks quote these texts in their messages."""
     for field, text, longest in (
         *((field, name, MAX_TEXT_LENGTH) for field, name in _named_columns(spec)),
         *(("spec.filters", value, MAX_TEXT_LENGTH) for rule in spec.filters for value in rule.values),
@@ -116,8 +117,8 @@ def _check_texts(spec: ChartSpec) -> None:
 
 def _check_axes(spec: ChartSpec, columns: Mapping[str, Column]) -> None:
     if spec.x is None:
-        if spec.type not in (ChartType.KPI, ChartType.TABLE):
-            raise invalid("spec.x", f"The {type_name(spec.type)} needs an x column.")
+        if TRAITS[spec.type].needs_x:
+            raise invalid("spec.x", f"The {TRAITS[spec.type].name} needs an x column.")
         if spec.series is not None:
             raise invalid("spec.x", f'A table split by "{spec.series}" needs an x column too.')
         return
@@ -130,13 +131,15 @@ def _check_axes(spec: ChartSpec, columns: Mapping[str, Column]) -> None:
         raise invalid("spec.timeGrain", f'"{x.name}" holds dates without times, so it has no hours.')
 
 
-def _check_measure(measure: Measure, chart_type: ChartType, columns: Mapping[str, Column]) -> None:
+def _check_measure(measure: Measure, traits: Traits, columns: Mapping[str, Column]) -> None:
     if measure.column is None:
         if measure.aggregate is not Aggregate.COUNT:
             raise invalid("spec.measures", "A measure needs a column, unless it is a COUNT of rows.")
         return
-    if measure.aggregate is None and chart_type is ChartType.KPI:
-        raise invalid("spec.measures", f'A KPI is one number, so "{measure.column}" needs an aggregate.')
+    if measure.aggregate is None and traits.needs_aggregate:
+        raise invalid(
+            "spec.measures", f'A {traits.name} is one number, so "{measure.column}" needs an aggregate.'
+        )
     kind = columns[measure.column].type
     if kind is ColumnType.NUMBER or measure.aggregate in COUNTS:
         return
@@ -144,10 +147,10 @@ def _check_measure(measure: Measure, chart_type: ChartType, columns: Mapping[str
     extreme_date = kind in DATES and measure.aggregate in (Aggregate.MIN, Aggregate.MAX)
     if measure.aggregate is not None and not extreme_date:
         raise invalid("spec.measures", f"{measure.aggregate} needs numbers, but {holds}. COUNT takes any.")
-    if chart_type not in (ChartType.KPI, ChartType.TABLE):
+    if traits.needs_numbers:
         raise invalid(
             "spec.measures",
-            f"The {type_name(chart_type)} draws numbers, but {holds}. "
+            f"The {traits.name} draws numbers, but {holds}. "
             f'Count it, or show "{measure_name(measure)}" in a table.',
         )
 

@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from chartside.charts.shape import BARS, COUNTS, PIES, effective, type_name
+from chartside.charts.shape import COUNTS, effective
 from chartside.charts.spec import Aggregate, ChartPatch, ChartSort, ChartSpec, ChartType, Measure, TimeGrain
+from chartside.charts.traits import TRAITS, Mark
 from chartside.charts.validation import validate
 from chartside.core.errors import Failure
 from chartside.core.text import UNSTORABLE
@@ -112,7 +113,7 @@ def _could_be_measured(column: Column) -> bool:
 
 def _measures(draft: Draft, fields: _Fields) -> tuple[Measure, ...]:
     measures: tuple[Measure, ...] = fields["measures"]
-    if not measures and fields["type"] in PIES and "aggregate" not in draft.asked:
+    if not measures and TRAITS[fields["type"]].parts_of_whole and "aggregate" not in draft.asked:
         return (Measure(column=None, aggregate=Aggregate.COUNT),)
     if not measures:
         raise Refusal(
@@ -126,7 +127,7 @@ def _measures(draft: Draft, fields: _Fields) -> tuple[Measure, ...]:
             return tuple(dict.fromkeys(Measure(column=each.column, aggregate=aggregate) for each in measures))
         if aggregate is not Aggregate.SUM:
             raise Refusal(f"The chart counts, so name the column to take the {aggregate.lower()} of.")
-    if draft.groups or draft.asked.get("time_grain") or fields["type"] is ChartType.KPI:
+    if draft.groups or draft.asked.get("time_grain") or TRAITS[fields["type"]].needs_aggregate:
         return tuple(_aggregated(draft, measure) for measure in measures)
     return measures
 
@@ -140,7 +141,7 @@ def _aggregated(draft: Draft, measure: Measure) -> Measure:
 
 def _follow_x(draft: Draft, asked: _Fields, fields: _Fields) -> None:
     """Drops the settings that belonged to the earlier x column."""
-    has_no_x = fields["x"] is None or (fields["type"] in (ChartType.KPI, *PIES) and "x" not in asked)
+    has_no_x = fields["x"] is None or (not TRAITS[fields["type"]].uses("series") and "x" not in asked)
     if asked.get("series") and has_no_x:  # one number, or a pie, is split along x
         fields["x"] = asked["x"] = asked.pop("series")
         fields["series"] = None
@@ -162,11 +163,15 @@ def _follow_type(draft: Draft, asked: _Fields, fields: _Fields) -> None:
     if "type" not in asked:
         if fields["x"] is None and not draft.start.measures:
             fields["type"] = ChartType.KPI
-        elif fields["type"] is ChartType.KPI and "x" in asked:
+        elif not TRAITS[fields["type"]].uses("x") and "x" in asked:
             fields["type"] = ChartType.BAR
-        if asked.get("stacking") and fields["type"] is ChartType.LINE and asked["stacking"] != "NONE":
+        if asked.get("stacking") and TRAITS[fields["type"]].mark is Mark.LINE and asked["stacking"] != "NONE":
             raise Refusal('Lines do not stack. Ask for "stacked bars" or a "stacked area chart".')
-    if asked.get("type") is ChartType.BAR and draft.start.type in BARS and "stacking" in asked:
+    if (
+        asked.get("type") is ChartType.BAR
+        and TRAITS[draft.start.type].mark is Mark.BAR
+        and "stacking" in asked
+    ):
         fields["type"] = draft.start.type  # "stacked bars" leaves them lying as they were
     if (
         fields["series"] is None
@@ -201,14 +206,14 @@ def _valid(draft: Draft, fields: _Fields) -> ChartSpec:
 
 
 def _check_nothing_is_lost(draft: Draft, asked: _Fields, spec: ChartSpec) -> None:
-    drawn = effective(spec)
+    drawn, traits = effective(spec), TRAITS[spec.type]
     for name, value in asked.items():
         if value not in (None, "NONE") and getattr(drawn, name) is None:
-            raise Refusal(f"A {type_name(spec.type)} has no {_SETTING_WORDS.get(name, name)}.")
-    several = drawn.series is not None or len(spec.measures) > 1 or spec.type in PIES
+            raise Refusal(f"A {traits.name} has no {_SETTING_WORDS.get(name, name)}.")
+    several = drawn.series is not None or len(spec.measures) > 1 or traits.parts_of_whole
     if asked.get("stacking") not in (None, "NONE") and not several:
         raise Refusal("Stacking needs a split, or several measures. Say which column to split by.")
-    if len(asked.get("colors", ())) == 1 and several and spec.type is not ChartType.HEATMAP:
+    if len(asked.get("colors", ())) == 1 and several and not traits.colors_by_value:
         raise Refusal('This chart needs a colour for each series, as in "use red and blue".')
     summed = {measure.column for measure in spec.measures if measure.aggregate}
     if draft.groups and any(

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from chartside.charts.shape import COUNTS, PIES, effective, sort_order
+from chartside.charts.shape import COUNTS, effective, sort_order
 from chartside.charts.spec import (
     Aggregate,
     ChartSort,
@@ -14,6 +14,7 @@ from chartside.charts.spec import (
     Measure,
     Stacking,
 )
+from chartside.charts.traits import TRAITS
 from chartside.sources.source import Column, Table
 
 
@@ -44,7 +45,7 @@ def could_mix(spec: ChartSpec, columns: Sequence[Column]) -> Column | None:
         return None
     x = next((column for column in columns if column.name == spec.x), None)
     ranks = sort_order(spec, x) in (ChartSort.VALUE_ASCENDING, ChartSort.VALUE_DESCENDING)
-    totals = spec.type in PIES or spec.stacking not in (None, Stacking.NONE)
+    totals = TRAITS[spec.type].parts_of_whole or spec.stacking not in (None, Stacking.NONE)
     return amount if ranks or totals or amount.unit_column not in (spec.x, spec.series) else None
 
 

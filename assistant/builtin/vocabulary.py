@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from decimal import Decimal
 
-from chartside.charts.spec import Aggregate, ChartSort, ChartType, TimeGrain
+from chartside.charts.spec import Aggregate, ChartSort, TimeGrain
+from chartside.charts.traits import TRAITS
 
 from .columns import Mention, is_number
 from .rules.grammar import Grammar, Rule, lexicon, list_of
@@ -51,18 +52,7 @@ def _whole(number: Decimal) -> int | None:
     return int(number) if 0 < number <= 100_000 and number == int(number) else None
 
 
-_TYPES = {
-    "[vertical] (bar | bars) | (column | columns) (chart | graph) | barchart": ChartType.BAR,
-    "(horizontal | horiz | sideways) [bar | bars] | hbar": ChartType.HORIZONTAL_BAR,
-    "line | lines | linechart": ChartType.LINE,
-    "area": ChartType.AREA,
-    "pie | piechart": ChartType.PIE,
-    "doughnut | donut": ChartType.DOUGHNUT,
-    "scatter | scatterplot": ChartType.SCATTER,
-    "heatmap | heat map": ChartType.HEATMAP,
-    "kpi [tile | card] | (single | big | one) [big] (number | figure)": ChartType.KPI,
-    "table": ChartType.TABLE,
-}
+_TYPES = {traits.phrases: chart_type for chart_type, traits in TRAITS.items()}
 _AGGREGATES = {
     "sum | total | totals | summed": Aggregate.SUM,
     "average | averages | avg | mean | averaged": Aggregate.AVERAGE,

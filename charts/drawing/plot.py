@@ -8,8 +8,9 @@ from datetime import datetime
 from typing import Any
 
 from chartside.charts.periods import shifted
-from chartside.charts.shape import DATES, PIES, effective, sort_order
-from chartside.charts.spec import ChartSort, ChartSpec, ChartType
+from chartside.charts.shape import DATES, effective, sort_order
+from chartside.charts.spec import ChartSort, ChartSpec
+from chartside.charts.traits import TRAITS
 from chartside.sources.source import Cell, ColumnType, Table
 
 from .labels import category_label, value_label
@@ -24,12 +25,13 @@ class Plot:
 
     def __init__(self, spec: ChartSpec, table: Table) -> None:
         self.spec = spec = effective(spec)
+        self.traits = TRAITS[spec.type]
         self.table = table
         self.x = table.columns[0]
         self.series = table.columns[1] if spec.series is not None else None
         self._first_measure = 1 if self.series is None else 2
         self.measures = table.columns[self._first_measure :]
-        if spec.type in PIES or (spec.type is ChartType.HEATMAP and self.series is not None):
+        if self.traits.parts_of_whole or (self.traits.colors_by_value and self.series is not None):
             self.measures = self.measures[:1]
         self.sort = sort_order(spec, self.x)
         self._series_names = self._name_series()

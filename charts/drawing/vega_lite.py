@@ -4,7 +4,8 @@ from collections.abc import Callable
 from itertools import cycle, islice
 
 from chartside.charts.shape import stacking
-from chartside.charts.spec import ChartSpec, ChartType, Stacking
+from chartside.charts.spec import ChartSpec, Stacking
+from chartside.charts.traits import TRAITS, Mark
 from chartside.sources.source import Table
 
 from .encodings import category_axis, colors, dense, position, series_color, value_axis
@@ -26,18 +27,19 @@ _SMALLEST_LABELLED_SHARE = 0.03
 
 
 def vega_lite(spec: ChartSpec, table: Table, name: str) -> Json | None:
-    if spec.type is ChartType.TABLE:
+    mark = TRAITS[spec.type].mark
+    if mark is None:
         return None
     if len(table.rows) > (most_rows := MAX_MARKS // len(spec.measures)):
         table = Table(table.columns, table.rows[:most_rows], truncated=True)
     notes = [cut_short(table)] if table.truncated else []
     if not table.rows:
         notes.append("No rows match.")
-    if spec.type is ChartType.KPI:
+    if mark is Mark.NUMBER:
         body = _kpi(spec, table)
     else:
         plot = Plot(spec, table)
-        body = _DRAW[spec.type](plot, notes)
+        body = _DRAW[mark](plot, notes)
         body["data"] = {"values": plot.records}
         body["transform"] = [_DESCRIPTION, *body.get("transform", [])]
     return {
@@ -52,7 +54,7 @@ def vega_lite(spec: ChartSpec, table: Table, name: str) -> Json | None:
 
 
 def _bars(plot: Plot, notes: list[str]) -> Json:
-    horizontal = plot.spec.type is ChartType.HORIZONTAL_BAR
+    horizontal = plot.traits.horizontal
     along, across = ("y", "x") if horizontal else ("x", "y")
     stack = stacking(plot.spec, plot.measures)
     shared: Json = {along: category_axis(plot, horizontal), across: value_axis(plot, stack)}
@@ -73,7 +75,7 @@ def _bars(plot: Plot, notes: list[str]) -> Json:
 def _bar_labels(value: Json, channel: str, inside: bool) -> Json:
     mark = dict(_LABEL)
     if inside:
-        mark["color"] = _ink("datum.series")
+        mark["color"] = _contrasting_color("datum.series")
         return {"mark": mark, "encoding": {**_TEXT, channel: {**value, "bandPosition": 0.5}}}
     if channel == "x":
         mark |= {"align": _by_sign("'left'", "'right'"), "dx": _by_sign("4", "-4")}
@@ -82,7 +84,7 @@ def _bar_labels(value: Json, channel: str, inside: bool) -> Json:
     return {"mark": mark, "encoding": _TEXT}
 
 
-def _ink(fill: str) -> Json:
+def _contrasting_color(fill: str) -> Json:
     """For text that lies on a mark, where the theme's text colour may not be legible."""
     return {"expr": f"luminance(scale('color', {fill})) > 0.25 ? 'black' : 'white'"}
 
@@ -100,14 +102,14 @@ def _lines(plot: Plot, notes: list[str]) -> Json:
     shared = {"x": position(plot, notes), "y": value_axis(plot, stack)}
     color = {"color": series_color(plot)}
     layers: list[Json] = []
-    if plot.spec.type is ChartType.AREA:
+    if plot.traits.mark is Mark.AREA:
         opacity = 0.25 if stack is Stacking.NONE else 0.8
         layers.append({"mark": {"type": "area", "opacity": opacity}, "encoding": color})
     if stack is Stacking.NONE:
         layers.append({"mark": {"type": "line", "strokeWidth": 2, "strokeJoin": "round"}, "encoding": color})
     else:
         shared["order"] = {"field": "order", "type": "quantitative"}
-    # Where points would crowd the line they are unseen, and only carry the tooltip.
+    # Points that would crowd the line are made invisible, but still show the tooltip.
     point = {"type": "circle", "size": 36, "opacity": 0 if dense(plot) else 1}
     layers.append({"mark": point, "encoding": {**color, **_DETAILS}})
     return {"encoding": shared, "layer": layers + _point_labels(plot, notes)}
@@ -150,8 +152,8 @@ def _pie(plot: Plot, notes: list[str]) -> Json:
     labelled = _shows_values(plot, notes)
     radius = f"max(10, min(width, height) / 2 - {30 if labelled else 4})"
     arc: Json = {"type": "arc", "outerRadius": {"expr": radius}, "padAngle": 0.008}
-    if plot.spec.type is ChartType.DOUGHNUT:
-        arc["innerRadius"] = {"expr": f"0.58 * {radius}"}
+    if plot.traits.hole:
+        arc["innerRadius"] = {"expr": f"{plot.traits.hole} * {radius}"}
     layers: list[Json] = [{"mark": arc, "encoding": {"color": color, **_DETAILS}}]
     if labelled:
         middle = "(scale('theta', datum.value_start) + scale('theta', datum.value_end)) / 2"
@@ -184,7 +186,7 @@ def _heatmap(plot: Plot, notes: list[str]) -> Json:
     }
     layers: list[Json] = [{"mark": {"type": "rect"}, "encoding": {"color": color, **_DETAILS}}]
     if _shows_values(plot, notes):
-        layers.append({"mark": {**_LABEL, "color": _ink("datum.value")}, "encoding": _TEXT})
+        layers.append({"mark": {**_LABEL, "color": _contrasting_color("datum.value")}, "encoding": _TEXT})
     return {"transform": [{"filter": "isValid(datum.value)"}], "encoding": {"x": x, "y": y}, "layer": layers}
 
 
@@ -232,13 +234,11 @@ def _shows_values(plot: Plot, notes: list[str]) -> bool:
     return plot.spec.show_values
 
 
-_DRAW: dict[ChartType, Callable[[Plot, list[str]], Json]] = {
-    ChartType.BAR: _bars,
-    ChartType.HORIZONTAL_BAR: _bars,
-    ChartType.LINE: _lines,
-    ChartType.AREA: _lines,
-    ChartType.SCATTER: _scatter,
-    ChartType.PIE: _pie,
-    ChartType.DOUGHNUT: _pie,
-    ChartType.HEATMAP: _heatmap,
+_DRAW: dict[Mark, Callable[[Plot, list[str]], Json]] = {
+    Mark.BAR: _bars,
+    Mark.LINE: _lines,
+    Mark.AREA: _lines,
+    Mark.POINT: _scatter,
+    Mark.SLICE: _pie,
+    Mark.CELL: _heatmap,
 }

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from chartside.charts.shape import BARS, PIES, stacking
+from chartside.charts.shape import stacking
 from chartside.charts.spec import ChartSpec, Stacking
+from chartside.charts.traits import TRAITS, Mark
 from chartside.core.errors import data_unavailable
 
 from .groups import Groups
@@ -13,19 +14,20 @@ from .measures import PlannedMeasure, values_of
 def check_units(spec: ChartSpec, measures: Sequence[PlannedMeasure], groups: Groups) -> None:
     """Looks at every place where the chart adds amounts up."""
     amounts = [measure for measure in measures if measure.unit_bounds]
+    traits = TRAITS[spec.type]
     keys = len(groups.query.keys)
     for amount in amounts:
         if groups.query.grouped:
-            can_split = keys and spec.type not in PIES
+            can_split = keys and not traits.parts_of_whole
             remedy = (
                 "Split or filter by" if can_split else "Use a bar chart or table split by it, or filter by"
             )
             refuse_mixed(groups, [amount], keys, f'"{amount.column.name}"', remedy)
-        elif spec.type in BARS:
+        elif traits.mark is Mark.BAR:
             refuse_mixed(groups, [amount], keys, "A bar", "Split or filter by")
     if amounts and stacking(spec, [measure.column for measure in measures]) is not Stacking.NONE:
         refuse_mixed(groups, amounts, 1, "A stack", "Turn stacking off, or filter by")
-    if spec.type in PIES:
+    if traits.parts_of_whole:
         refuse_mixed(groups, measures[:1], 0, "The pie's total", "Use a bar chart, or filter by")
 
 

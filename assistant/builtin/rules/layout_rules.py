@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from chartside.assistant.builtin.columns import Mention, is_number, is_time, is_year
 from chartside.assistant.builtin.draft import Draft, Refusal
 from chartside.assistant.builtin.vocabulary import BY, CHANGE, IT, REMOVE, Quantity
-from chartside.charts.shape import BARS, sort_order
+from chartside.charts.shape import sort_order
 from chartside.charts.spec import ChartSort, ChartType, Stacking, TimeGrain
+from chartside.charts.traits import TRAITS, Mark
 
 from .grammar import Grammar, Rule, lexicon, list_of
 from .measure_rules import measures, show
@@ -93,7 +94,7 @@ def _line_each(draft: Draft, category: Mention) -> None:
 
 def _bar_each(draft: Draft, dimensions: Sequence[Dimension]) -> None:
     group(draft, dimensions)
-    if draft.start.type not in BARS:
+    if TRAITS[draft.start.type].mark is not Mark.BAR:
         draft.ask(type=ChartType.BAR)
 
 
@@ -114,10 +115,10 @@ def _unsplit(draft: Draft, category: Mention | None = None) -> None:
 
 
 def _swap_axes(draft: Draft) -> None:
-    turned = {ChartType.BAR: ChartType.HORIZONTAL_BAR, ChartType.HORIZONTAL_BAR: ChartType.BAR}
-    if draft.start.type not in turned:
+    transposed = TRAITS[draft.start.type].transposed
+    if transposed is None:
         raise Refusal("I can swap the axes of a bar chart only. Say which column goes on the x axis.")
-    draft.ask(type=turned[draft.start.type])
+    draft.ask(type=transposed)
 
 
 def _type_of(draft: Draft, type: ChartType, category: Mention | None = None) -> None:

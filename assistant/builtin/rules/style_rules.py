@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from chartside.assistant.builtin.draft import Draft, Refusal
 from chartside.assistant.builtin.vocabulary import CHART, IT, REMOVE
 from chartside.charts.spec import ChartType
+from chartside.charts.traits import TRAITS
 
 from .phrases import Role, phrase, setting
 
@@ -19,7 +20,7 @@ def _coloured_type(draft: Draft, colour: str, type: ChartType) -> None:
 
 def _label(draft: Draft, axis: str, text: str | None = None) -> None:
     # Labels follow the x column and the measure, which horizontal bars draw on each other's axes.
-    if draft.setting("type") is ChartType.HORIZONTAL_BAR:
+    if TRAITS[draft.setting("type")].horizontal:
         raise Refusal("On horizontal bars, x and y have two meanings. Label the axes of upright bars.")
     draft.ask(**{axis: text})
 

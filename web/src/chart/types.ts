@@ -11,17 +11,43 @@ import {
   type LucideIcon,
   Table2,
 } from "lucide-react";
-import type { ChartType } from "@/gql/graphql";
+import type { ChartType, SpecFragment } from "@/gql/graphql";
+import type { Language } from "@/i18n";
 
-export const CHART_ICONS: Record<ChartType, LucideIcon> = {
-  BAR: ChartColumn,
-  HORIZONTAL_BAR: ChartBar,
-  LINE: ChartLine,
-  AREA: ChartArea,
-  SCATTER: ChartScatter,
-  PIE: ChartPie,
-  DOUGHNUT: Donut,
-  HEATMAP: Grid3x3,
-  KPI: Hash,
-  TABLE: Table2,
+interface Traits {
+  icon: LucideIcon;
+  name: Record<Language, string>;
+  /** The settings that the design panel hides. */
+  ignores: (keyof SpecFragment)[];
+  /** A new chart starts with a text column along x, rather than dates. */
+  prefersCategories?: boolean;
+}
+
+/** What sets each chart type apart, in the order in which the picker offers them. */
+export const CHART_TYPES: Record<ChartType, Traits> = {
+  BAR: { icon: ChartColumn, name: { en: "Bar", cs: "Sloupcový" }, ignores: [] },
+  HORIZONTAL_BAR: {
+    icon: ChartBar,
+    name: { en: "Horizontal bar", cs: "Pruhový" },
+    ignores: [],
+    prefersCategories: true,
+  },
+  LINE: { icon: ChartLine, name: { en: "Line", cs: "Spojnicový" }, ignores: ["stacking"] },
+  AREA: { icon: ChartArea, name: { en: "Area", cs: "Plošný" }, ignores: [] },
+  SCATTER: { icon: ChartScatter, name: { en: "Scatter", cs: "Bodový" }, ignores: ["stacking"] },
+  PIE: {
+    icon: ChartPie,
+    name: { en: "Pie", cs: "Výsečový" },
+    ignores: ["series", "stacking"],
+    prefersCategories: true,
+  },
+  DOUGHNUT: {
+    icon: Donut,
+    name: { en: "Doughnut", cs: "Prstencový" },
+    ignores: ["series", "stacking"],
+    prefersCategories: true,
+  },
+  HEATMAP: { icon: Grid3x3, name: { en: "Heatmap", cs: "Teplotní mapa" }, ignores: ["stacking"] },
+  KPI: { icon: Hash, name: { en: "Number", cs: "Číslo" }, ignores: ["x", "series", "sort", "stacking"] },
+  TABLE: { icon: Table2, name: { en: "Table", cs: "Tabulka" }, ignores: ["stacking"] },
 };

@@ -4,7 +4,7 @@ import { useState } from "react";
 import { Link, useLocation } from "wouter";
 import { graphql, useQuery } from "@/api";
 import { paths } from "@/app/paths";
-import { CHART_ICONS } from "@/chart/types";
+import { CHART_TYPES } from "@/chart/types";
 import { HomeAsk } from "@/chat";
 import type { DashboardSummaryFragment } from "@/gql/graphql";
 import { useSession } from "@/session";
@@ -130,7 +130,7 @@ function DashboardCard({
       </div>
       <ul className="border-t border-separator p-2 empty:hidden">
         {charts.slice(0, CHARTS_LISTED).map((chart) => {
-          const Icon = CHART_ICONS[chart.spec.type];
+          const Icon = CHART_TYPES[chart.spec.type].icon;
           return (
             <li key={chart.id}>
               <Link

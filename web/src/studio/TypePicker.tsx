@@ -1,21 +1,23 @@
 import { useId } from "react";
-import { CHART_ICONS } from "@/chart/types";
+import { CHART_TYPES } from "@/chart/types";
 import type { ChartType } from "@/gql/graphql";
-import { entriesOf } from "@/ui/fields";
+import { useLanguage } from "@/i18n";
 import { useT } from "./messages";
 
 export function TypePicker({ value, onChange }: { value: ChartType; onChange(type: ChartType): void }) {
   const t = useT();
+  const language = useLanguage();
   const name = useId();
   return (
     <div role="radiogroup" aria-label={t.type}>
       <p className="mb-2 flex justify-between text-sm font-medium">
         {t.type}
-        <span className="font-normal text-muted">{t.types[value]}</span>
+        <span className="font-normal text-muted">{CHART_TYPES[value].name[language]}</span>
       </p>
       <div className="grid grid-cols-5 gap-1.5">
-        {entriesOf(t.types).map(([type, text]) => {
-          const Icon = CHART_ICONS[type];
+        {(Object.keys(CHART_TYPES) as ChartType[]).map((type) => {
+          const Icon = CHART_TYPES[type].icon;
+          const text = CHART_TYPES[type].name[language];
           return (
             <div
               key={type}

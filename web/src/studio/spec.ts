@@ -1,3 +1,4 @@
+import { CHART_TYPES } from "@/chart/types";
 import type { ChartSpecInput, ChartType, ColumnType, FilterOperator, SpecFragment } from "@/gql/graphql";
 
 export type Spec = SpecFragment;
@@ -11,20 +12,7 @@ export interface Column {
 
 export const isDate = (column?: Column) => column?.type === "DATE" || column?.type === "DATETIME";
 
-const IGNORED: Record<ChartType, (keyof Spec)[]> = {
-  BAR: [],
-  HORIZONTAL_BAR: [],
-  AREA: [],
-  LINE: ["stacking"],
-  SCATTER: ["stacking"],
-  HEATMAP: ["stacking"],
-  TABLE: ["stacking"],
-  PIE: ["series", "stacking"],
-  DOUGHNUT: ["series", "stacking"],
-  KPI: ["x", "series", "sort", "stacking"],
-};
-
-export const uses = (type: ChartType, setting: keyof Spec) => !IGNORED[type].includes(setting);
+export const uses = (type: ChartType, setting: keyof Spec) => !CHART_TYPES[type].ignores.includes(setting);
 
 const MEMBERSHIP = ["IN", "NOT_IN"] as const;
 const ORDERED = ["GTE", "GT", "LTE", "LT", "BETWEEN", ...MEMBERSHIP] as const;
@@ -75,8 +63,7 @@ export function likelyMeasure(columns: Column[], taken: (string | null | undefin
 /** A first chart that the server accepts for any table. */
 export function firstSpec(type: ChartType, columns: Column[]): ChartSpecInput {
   const [date, text] = [columns.find(isDate), columns.find((each) => each.type === "TEXT")];
-  const byCategory = type === "PIE" || type === "DOUGHNUT" || type === "HORIZONTAL_BAR";
-  const x = (byCategory ? (text ?? date) : (date ?? text)) ?? columns[0];
+  const x = (CHART_TYPES[type].prefersCategories ? (text ?? date) : (date ?? text)) ?? columns[0];
   const measures = [likelyMeasure(columns, [uses(type, "x") ? x?.name : null])];
   return { type, x: x?.name, timeGrain: isDate(x) ? "MONTH" : null, measures };
 }

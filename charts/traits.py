@@ -1,0 +1,95 @@
+"""What sets each chart type apart. Validation, results, drawing and the assistant all read this table."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from .spec import ChartType
+
+
+class Mark(Enum):
+    """What a value is drawn as. `drawing/vega_lite.py` has a function for each."""
+
+    BAR = auto()
+    LINE = auto()
+    AREA = auto()
+    POINT = auto()
+    SLICE = auto()
+    CELL = auto()
+    NUMBER = auto()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Traits:
+    name: str  # as it reads in a sentence
+    phrases: str  # how people ask the built-in assistant for it, in the notation of its grammar
+    mark: Mark | None  # None if the client shows the rows themselves
+    ignores: tuple[str, ...] = ()  # the fields of ChartSpec that it has no use for
+    needs_x: bool = True
+    needs_numbers: bool = True  # if not, a measure may also be a date or text
+    needs_aggregate: bool = False
+    parts_of_whole: bool = False  # draws the first measure as shares of its total, with a colour for each x
+    colors_by_value: bool = False  # colour shows the value, so it cannot tell series or measures apart
+    horizontal: bool = False
+    transposed: ChartType | None = None  # the type that it becomes when its axes are swapped
+    hole: float = 0  # as a fraction of the radius
+
+    def uses(self, setting: str) -> bool:
+        return setting not in self.ignores
+
+
+TRAITS: dict[ChartType, Traits] = {
+    ChartType.BAR: Traits(
+        name="bar chart",
+        phrases="[vertical] (bar | bars) | (column | columns) (chart | graph) | barchart",
+        mark=Mark.BAR,
+        transposed=ChartType.HORIZONTAL_BAR,
+    ),
+    ChartType.HORIZONTAL_BAR: Traits(
+        name="horizontal bar chart",
+        phrases="(horizontal | horiz | sideways) [bar | bars] | hbar",
+        mark=Mark.BAR,
+        horizontal=True,
+        transposed=ChartType.BAR,
+    ),
+    ChartType.LINE: Traits(
+        name="line chart", phrases="line | lines | linechart", mark=Mark.LINE, ignores=("stacking",)
+    ),
+    ChartType.AREA: Traits(name="area chart", phrases="area", mark=Mark.AREA),
+    ChartType.PIE: Traits(
+        name="pie chart",
+        phrases="pie | piechart",
+        mark=Mark.SLICE,
+        ignores=("series", "stacking"),
+        parts_of_whole=True,
+    ),
+    ChartType.DOUGHNUT: Traits(
+        name="doughnut chart",
+        phrases="doughnut | donut",
+        mark=Mark.SLICE,
+        ignores=("series", "stacking"),
+        parts_of_whole=True,
+        hole=0.58,
+    ),
+    ChartType.SCATTER: Traits(
+        name="scatter plot", phrases="scatter | scatterplot", mark=Mark.POINT, ignores=("stacking",)
+    ),
+    ChartType.HEATMAP: Traits(
+        name="heatmap",
+        phrases="heatmap | heat map",
+        mark=Mark.CELL,
+        ignores=("stacking",),
+        colors_by_value=True,
+    ),
+    ChartType.KPI: Traits(
+        name="KPI",
+        phrases="kpi [tile | card] | (single | big | one) [big] (number | figure)",
+        mark=Mark.NUMBER,
+        ignores=("x", "time_grain", "series", "limit", "sort", "stacking"),
+        needs_x=False,
+        needs_numbers=False,
+        needs_aggregate=True,
+    ),
+    ChartType.TABLE: Traits(
+        name="table", phrases="table", mark=None, ignores=("stacking",), needs_x=False, needs_numbers=False
+    ),
+}
