@@ -13,9 +13,11 @@ MAX_WAIT_SECONDS = 60
 class FairQueue:
     """Runs `slots` jobs at once. No team gets them all, unless there is only one."""
 
-    def __init__(self, slots: int, wait_seconds: float | None = MAX_WAIT_SECONDS) -> None:
+    def __init__(
+        self, slots: int, wait_seconds: float | None = MAX_WAIT_SECONDS, per_team: int | None = None
+    ) -> None:
         self.slots = slots
-        self._per_team = max(1, slots - 1)
+        self._per_team = per_team or max(1, slots - 1)
         self._wait_seconds = wait_seconds
         self._running: Counter[str] = Counter()
         self._waiting: dict[str, deque[asyncio.Future[None]]] = {}  # the team that was served last is last

@@ -80,8 +80,8 @@ class Sources:
         stored = await datasets.ADDRESS.first(self.db, id=connection_id)
         if stored is None:
             raise data_unavailable("The connection was deleted.")
-        host, port, database, username, sealed, ssl_mode = stored
-        return RemoteAddress(host, port, database, username, self._secrets.open(sealed), ssl_mode)
+        host, port, database, username, sealed, *others = stored
+        return RemoteAddress(host, port, database, username, self._secrets.open(sealed), *others)
 
     async def close(self) -> None:
         await self.remote.close()

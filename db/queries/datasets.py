@@ -30,6 +30,7 @@ class Dataset(NamedTuple):
     relation: str
     connection_id: str | None
     updated_at: datetime
+    refreshed_at: datetime | None
     time_zone: str
     viewer_can_edit: bool
     viewer_can_see: bool  # false behind a chart whose dataset is on a closed dashboard
@@ -45,6 +46,8 @@ class Connection(NamedTuple):
     database: str
     username: str
     ssl_mode: str
+    kind: str
+    certificate_authority: str | None
     viewer_can_administer: bool
 
 
@@ -94,13 +97,25 @@ CONNECTIONS_BY_DASHBOARD = Guarded(
 LOCK_CONNECTION = Guarded(
     _connections.where(connection.c.id == param("id")).with_for_update(of=connection), Connection
 )
-_ADDRESS = ("host", "port", "database", "username", "encrypted_password", "ssl_mode")
-ADDRESS = Trusted(select(*connection.c[_ADDRESS]).where(connection.c.id == param("id")))
+_ADDRESS = (
+    "host",
+    "port",
+    "database",
+    "username",
+    "encrypted_password",
+    "ssl_mode",
+    "kind",
+    "certificate_authority",
+)
+ADDRESS = Trusted(select(*connection.c[_ADDRESS], connection.c.team_id).where(connection.c.id == param("id")))
 INSERT_CONNECTION = Trusted(
     insert(connection).values(params("id", "team_id", "dashboard_id", "name", *_ADDRESS))
 )
 SAVE_CONNECTION = Trusted(
     update(connection).where(connection.c.id == param("id")).values(params("name", *_ADDRESS))
+)
+REFRESH_CONNECTED = Trusted(
+    update(dataset).where(dataset.c.connection_id == param("id")).values(refreshed_at=func.clock_timestamp())
 )
 DELETE_CONNECTION = Trusted(delete(connection).where(connection.c.id == param("id")))
 LOCK_CONNECTED = Trusted(select(dataset.c.id).where(dataset.c.connection_id == param("id")).with_for_update())

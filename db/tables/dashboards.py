@@ -8,12 +8,13 @@ from sqlalchemy import (
     Integer,
     LargeBinary,
     Table,
+    Text,
     UniqueConstraint,
     text,
 )
 from sqlalchemy.dialects.postgresql import JSONB
 
-from .base import Id, flag, id_column, metadata, reference, required, stamp, team_column
+from .base import Id, Timestamp, flag, id_column, metadata, reference, required, stamp, team_column
 
 dashboard = Table(
     "dashboard",
@@ -61,6 +62,8 @@ connection = Table(
     required("username"),
     required("encrypted_password", LargeBinary),
     required("ssl_mode"),
+    required("kind", server_default="POSTGRESQL"),
+    Column("certificate_authority", Text),
     stamp(),
 )
 
@@ -79,6 +82,7 @@ dataset = Table(
     reference("connection_id", "connection", nullable=True, index=True),
     stamp(),
     stamp("updated_at"),
+    Column("refreshed_at", Timestamp),  # of a connected table: results from before are not reused
     UniqueConstraint("id", "dashboard_id"),
     Index("dataset_invoices_idx", "dashboard_id", unique=True, postgresql_where=text("kind = 'INVOICES'")),
 )

@@ -1,5 +1,6 @@
-"""A team's own PostgreSQL databases, and the datasets that stand for their tables."""
+"""A team's own databases, and the datasets that stand for their tables."""
 
+from dataclasses import replace
 from enum import StrEnum
 from typing import Any
 
@@ -15,7 +16,7 @@ from chartside.db.statements import Viewer
 from chartside.resolvers.charts.dashboards import administered_dashboard
 from chartside.resolvers.context import Context
 from chartside.resolvers.results import Deleted
-from chartside.sources.connections.pool import RemoteAddress
+from chartside.sources.connections.address import RemoteAddress
 from chartside.sources.source import Relation, columns_to_json
 
 
@@ -40,14 +41,14 @@ async def _administered(db: Queryable, viewer: Viewer, connection_id: str, field
     return connection
 
 
-async def _tried(context: Context, name: str, address: RemoteAddress) -> dict[str, Any]:
+async def _tried(context: Context, team_id: str, name: str, address: RemoteAddress) -> dict[str, Any]:
     """The columns to store, once the database has let us in."""
     name = check_name(name, "name")
     for field, value in (("host", address.host), ("database", address.database), ("user", address.user)):
         check_text(value, field, MAX_NAME_LENGTH)
     if address.password.strip():
         check_text(address.password, "password", 4096)
-    await context.services.sources.remote.relations(address)
+    await context.services.sources.remote.relations(replace(address, team_id=team_id))
     return {
         "name": name,
         "host": address.host,
@@ -56,13 +57,15 @@ async def _tried(context: Context, name: str, address: RemoteAddress) -> dict[st
         "username": address.user,
         "encrypted_password": context.services.secrets.seal(address.password),
         "ssl_mode": address.ssl_mode,
+        "kind": address.kind,
+        "certificate_authority": address.certificate_authority,
     }
 
 
 async def create(context: Context, dashboard_id: str, name: str, address: RemoteAddress) -> Connection:
     viewer, connection_id = context.viewer, new_id(Kind.CONNECTION)
-    await administered_dashboard(context.db, viewer, dashboard_id)
-    columns = await _tried(context, name, address)
+    dashboard = await administered_dashboard(context.db, viewer, dashboard_id)
+    columns = await _tried(context, dashboard.team_id, name, address)
     async with context.db.transaction() as tx:
         dashboard = await administered_dashboard(tx, viewer, dashboard_id)
         await datasets.INSERT_CONNECTION.run(
@@ -74,11 +77,12 @@ async def create(context: Context, dashboard_id: str, name: str, address: Remote
 async def update(context: Context, connection_id: str, name: str, address: RemoteAddress) -> Connection:
     """Takes the password again, so that a saved one can never be sent to another host."""
     viewer = context.viewer
-    await _administered(context.db, viewer, connection_id, "connectionId")
-    columns = await _tried(context, name, address)
+    connection = await _administered(context.db, viewer, connection_id, "connectionId")
+    columns = await _tried(context, connection.team_id, name, address)
     async with context.db.transaction() as tx:
         await _administered(tx, viewer, connection_id, "connectionId")
         await datasets.SAVE_CONNECTION.run(tx, id=connection_id, **columns)
+        await datasets.REFRESH_CONNECTED.run(tx, id=connection_id)
         return await _visible(tx, viewer, connection_id, "id")
 
 

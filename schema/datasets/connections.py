@@ -1,4 +1,4 @@
-"""Connections to a team's own PostgreSQL databases."""
+"""Connections to a team's own databases."""
 
 from typing import Annotated
 
@@ -10,29 +10,35 @@ from chartside.resolvers.datasets import connections
 from chartside.resolvers.datasets.connections import SslMode
 from chartside.schema.common import INPUT, DeleteResult, Id, Node, result
 from chartside.schema.fields import Info, derived, described, enum, later, mutation, resolved
-from chartside.sources.connections.pool import RemoteAddress
+from chartside.sources.connections.address import RemoteAddress
+from chartside.sources.connections.kinds import DRIVERS, ConnectionKind
 
 from .datasets import Column, DatasetResult
 
+enum(ConnectionKind, "A kind of database. MYSQL stands for MariaDB too.")
 enum(SslMode, "Whether and how to use TLS, as in libpq's sslmode.")
 
 
 @strawberry.type(description="A table or view in a connected database.")
 class Relation:
     schema: str = described("Its schema.")
-    relation: str = described("Its name.")
     columns: list[Column] = described("In order.")
+    relation = derived(str, lambda row: row.name, "Its name.")
 
 
 @strawberry.type(
-    description="A PostgreSQL database that is read in place. Hidden from viewers. Its password is never returned."
+    description="A database that is read in place. Hidden from viewers. Its password is never returned."
 )
 class Connection(Node):
     name: str = described("Its name.")
+    kind: ConnectionKind = described("The kind of database.")
     host: str = described("Its host.")
     port: int = described("Its port.")
-    database: str = described("The database on that server.")
+    database: str = described("The database on that server, or Trino's catalog.")
     ssl_mode: SslMode = described("How TLS is used.")
+    certificate_authority: str | None = described(
+        "The certificates that it trusts in place of the system's, as PEM."
+    )
     dashboard_id: ID = described("Its dashboard's id.")
     user = derived(str, lambda row: row.username, "The role that Chartside signs in as.")
     dashboard = resolved(later("charts.dashboards.Dashboard"), relations.dashboard, "Its dashboard.")
@@ -48,15 +54,26 @@ class Connection(Node):
 class AddressInput:
     name: str = described("1 to 255 characters.")
     host: str = described("One that the operator lists in CHARTSIDE_CONNECTION_HOSTS.")
-    port: int = described("Its port.", default=5432)
-    database: str = described("The database on that server.")
+    kind: ConnectionKind = described("The kind of database.", default=ConnectionKind.POSTGRESQL)
+    port: int | None = described("By default the usual port of its kind, such as 5432 for PostgreSQL.")
+    database: str = described("The database on that server, or Trino's catalog.")
     user: str = described("Best a role that can only read.")
     password: str = described("Stored encrypted.")
     ssl_mode: SslMode = described("How to use TLS.", default=SslMode.PREFER)
+    certificate_authority: str | None = described(
+        "With VERIFY_FULL: certificates to trust in place of the system's, as PEM."
+    )
 
     def address(self) -> RemoteAddress:
         return RemoteAddress(
-            self.host, self.port, self.database, self.user, self.password, self.ssl_mode.value
+            self.host,
+            DRIVERS[self.kind].default_port if self.port is None else self.port,
+            self.database,
+            self.user,
+            self.password,
+            self.ssl_mode.value,
+            self.kind.value,
+            (self.certificate_authority or "").strip() or None,
         )
 
 

@@ -14,6 +14,7 @@ _IPV6 = r"[0-9a-f]*:[0-9a-f]*:[0-9a-f:.]*"
 _ENTRY = re.compile(rf"(?:({_NAME})|\[({_IPV6})\])(?::([0-9]{{1,5}}))?|({_IPV6})")
 _MAX_NAME_LENGTH = 200
 _MAX_PASSWORD_LENGTH = 4_000  # room for a cloud provider's tokens
+_MAX_AUTHORITY_LENGTH = 500_000  # and for its bundle of all regions
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +25,13 @@ class RemoteAddress:
     user: str
     password: str = field(repr=False)
     ssl_mode: str = "prefer"
+    kind: str = "POSTGRESQL"
+    certificate_authority: str | None = field(default=None, repr=False)  # PEM
+    team_id: str = ""  # teams take turns at a server, and never share a link
+
+    @property
+    def place(self) -> str:
+        return f"{self.host} on port {self.port}"
 
 
 class AllowedHosts:
@@ -48,11 +56,12 @@ class AllowedHosts:
         if not {(address.host.lower(), None), (address.host.lower(), address.port)} & self._allowed:
             raise invalid(
                 "host",
-                f"This server may not reach {address.host} on port {address.port}. "
-                "Its operator can add that to the allowed hosts.",
+                f"This server may not reach {address.place}. Its operator can add that to the allowed hosts.",
             )
         if address.ssl_mode not in SSL_MODES:
             raise invalid("sslMode", f"The SSL mode must be one of {', '.join(SSL_MODES)}.")
+        if address.certificate_authority is not None:
+            _check_authority(address.certificate_authority, address.ssl_mode)
         for name, text, shortest, longest in (
             ("database", address.database, 1, _MAX_NAME_LENGTH),
             ("user", address.user, 1, _MAX_NAME_LENGTH),
@@ -62,6 +71,18 @@ class AllowedHosts:
                 raise invalid(name, f"The {name} must have from {shortest} to {longest:,} characters.")
             if UNSTORABLE.search(text):
                 raise invalid(name, f"The {name} cannot hold a NUL character or half a surrogate pair.")
+
+
+def _check_authority(pem: str, ssl_mode: str) -> None:
+    if ssl_mode != "verify-full":
+        problem = "is used only when the SSL mode is verify-full"
+    elif len(pem) > _MAX_AUTHORITY_LENGTH:
+        problem = f"may have {_MAX_AUTHORITY_LENGTH:,} characters at most"
+    elif "PRIVATE KEY-----" in pem or UNSTORABLE.search(pem):
+        problem = "must hold only certificates, and no private key"
+    else:
+        return
+    raise invalid("certificateAuthority", f"The certificate authority {problem}.")
 
 
 def _host_and_port(text: str) -> tuple[str, int | None] | None:

@@ -1,43 +1,45 @@
-"""Read-only access to the teams' own PostgreSQL databases."""
+"""The one pool of links to the teams' databases, with the guards that hold for every kind."""
 
 import asyncio
-import time
-from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
-from dataclasses import dataclass, field
-from functools import partial
-from typing import Any
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import NamedTuple, TypeVar
+from weakref import WeakValueDictionary
 
-import asyncpg
-
-from chartside.core.errors import Failure, data_unavailable, invalid
+from chartside.core.errors import Failure, data_unavailable
+from chartside.core.fair_queue import FairQueue
 from chartside.core.text import UNSTORABLE, storable
-from chartside.sources.source import Relation, result_too_large
+from chartside.sources.source import Records, Relation, result_too_large
 
-from .address import SSL_MODES, AllowedHosts, RemoteAddress
-from .postgresql.catalog import Fetch, Identity, identify, read_relations
-from .postgresql.link import CONNECT_SECONDS, MIN_MAJOR_VERSION, Link, explained, open_link
+from .address import AllowedHosts, RemoteAddress
+from .failures import explain
+from .kinds import DRIVERS
+from .link import Link, LinkOptions, Meter, NoTls
+from .postgresql.catalog import Fetch
+from .postgresql.own_database import OwnDatabase
+from .tls import tls_context
 
-__all__ = ["SSL_MODES", "RemoteAddress", "RemoteDatabases"]
-
-MAX_LINKS = 4  # to one address, from one process
+MAX_LINKS = 4  # of one team to one server, from one process
+MAX_SERVER_LINKS = 12  # of all teams
+CONNECT_SECONDS = 10
 IDLE_SECONDS = 30
-_IDENTITY_SECONDS = 60
-_REMOTE_ERRORS = (
-    asyncpg.PostgresError,
-    asyncpg.InterfaceError,
-    asyncpg.InternalClientError,
-    OSError,
-    OverflowError,
-    ValueError,
-)
+_CLOSE_SECONDS = 5
+
+T = TypeVar("T")
 
 
-@dataclass(slots=True)
-class _Pool:
-    places: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(MAX_LINKS))
-    idle: dict[Link, asyncio.TimerHandle] = field(default_factory=dict)
-    users: int = 0
+class _Open(NamedTuple):
+    link: Link
+    meter: Meter
+
+
+@contextmanager
+def _as_unavailable() -> Iterator[None]:
+    """Whoever reads a chart did not give the address, so a fault in it is not their invalid input."""
+    try:
+        yield
+    except Failure as failure:
+        raise data_unavailable(failure.message) from None
 
 
 class RemoteDatabases:
@@ -47,111 +49,111 @@ class RemoteDatabases:
         self, allowed_hosts: Sequence[str], own_database: Fetch, *, statement_seconds: float = 15
     ) -> None:
         self._allowed = AllowedHosts(allowed_hosts)
-        self._own_database = own_database
-        self._own: tuple[Identity, float] | None = None
-        self._asking = asyncio.Lock()
+        self._own = OwnDatabase(own_database)
         self._seconds = statement_seconds
-        self._pools: dict[RemoteAddress, _Pool] = {}
+        self._queues: WeakValueDictionary[tuple[str, int], FairQueue] = WeakValueDictionary()
+        self._idle: dict[RemoteAddress, dict[_Open, asyncio.TimerHandle]] = {}
+        self._closing: set[asyncio.Task[None]] = set()
         self._closed = False
 
     async def relations(self, address: RemoteAddress) -> list[Relation]:
         """What the user may select from. A fault in the address is INVALID_INPUT, with its field."""
-        return await read_relations(partial(self._run, address))
+        return await self._use(address, lambda link: link.relations(None))
 
     async def relation(self, address: RemoteAddress, schema: str, name: str) -> Relation:
         if not UNSTORABLE.search(schema + name):
-            for source in await read_relations(self.fetch(address), (schema, name)):
-                return source
+            with _as_unavailable():
+                for found in await self._use(address, lambda link: link.relations((schema, name))):
+                    return found
         label = storable(f"{schema}.{name}")
         raise data_unavailable(f'There is no table or view {label} that "{address.user}" may read.')
 
-    def fetch(self, address: RemoteAddress) -> Fetch:
-        """Every failure is DATA_UNAVAILABLE, since whoever reads a chart did not give the address."""
-
-        async def run(sql: str, parameters: Sequence[Any]) -> Sequence[Sequence[Any]]:
-            try:
-                return await self._run(address, sql, parameters)
-            except Failure as failure:
-                raise data_unavailable(failure.message) from None
-
-        return run
+    async def fetch(self, address: RemoteAddress, sql: str, time_zone: str = "UTC") -> Records:
+        with _as_unavailable():
+            return await self._use(address, lambda link: link.fetch(sql, time_zone))
 
     async def close(self) -> None:
-        """Closes idle connections now, and the others as their statements end."""
+        """Closes idle links now, and the others as their statements end."""
         self._closed = True
-        for address, pool in list(self._pools.items()):
-            for link in list(pool.idle):
-                self._retire(address, link)
+        for address, idle in list(self._idle.items()):
+            for each in list(idle):
+                self._discard(self._take(address, each).link)
+        await asyncio.gather(*self._closing)
         await asyncio.sleep(0)  # sockets close on the loop's next turn
 
-    async def _run(self, address: RemoteAddress, sql: str, parameters: Sequence[Any]) -> Sequence[Any]:
+    async def _use(self, address: RemoteAddress, work: Callable[[Link], Awaitable[T]]) -> T:
         self._allowed.check(address)
-        own = await self._own_identity()
-        try:
-            async with asyncio.timeout(CONNECT_SECONDS + 2 * self._seconds), self._link(address, own) as link:
-                return await self._read(link, sql, parameters)
-        except _REMOTE_ERRORS as error:
-            raise explained(error, address, self._seconds) from None
-
-    async def _read(self, link: Link, sql: str, parameters: Sequence[Any]) -> Sequence[Any]:
-        # Settings last for the transaction alone, so they hold through a pooler and never outlive us there.
-        link.meter.received = 0
-        await link.execute(
-            "BEGIN READ ONLY; SET LOCAL standard_conforming_strings = on;"
-            f" SET LOCAL statement_timeout = {max(1, int(self._seconds * 1000))}"
+        driver = DRIVERS[address.kind]
+        expected: tuple[type[Exception], ...] = (OSError, OverflowError, ValueError, *driver.errors)
+        queue = self._queues.setdefault(
+            (address.host.lower(), address.port), FairQueue(MAX_SERVER_LINKS, per_team=MAX_LINKS)
         )
+        await self._own.learn()
+        async with queue.turn(address.team_id):
+            link, meter = self._reusable(address) or (None, Meter())
+            meter.received = 0
+            try:
+                if link is None:
+                    async with asyncio.timeout(CONNECT_SECONDS):
+                        link = await self._connect(address, meter)
+                        await self._own.refuse(link)
+                # The server keeps to the statement's limit. This one is for a server that has gone silent.
+                async with asyncio.timeout(CONNECT_SECONDS + self._seconds):
+                    result = await work(link)
+            except BaseException as error:
+                if link is not None:
+                    self._discard(link)
+                if not isinstance(error, expected):
+                    raise
+                if meter.overflowed:
+                    raise result_too_large() from None
+                raise explain(error, driver, address, self._seconds) from None
+            self._keep(address, _Open(link, meter))
+            return result
+
+    async def _connect(self, address: RemoteAddress, meter: Meter) -> Link:
+        connect, plain = DRIVERS[address.kind].connect, LinkOptions(None, self._seconds, meter)
+        if address.ssl_mode == "disable":
+            return await connect(address, plain)
+        verified = address.ssl_mode == "verify-full"
+        tls = await asyncio.to_thread(tls_context, verified, address.certificate_authority)
         try:
-            records = await link.fetch(sql, *parameters)
-            await link.execute("ROLLBACK")
-        except _REMOTE_ERRORS:
-            if link.meter.overflowed:
-                raise result_too_large() from None
-            raise
-        return records
+            return await connect(address, plain._replace(tls=tls))
+        except NoTls:
+            if address.ssl_mode != "prefer":
+                raise
+        return await connect(address, plain)
 
-    @asynccontextmanager
-    async def _link(self, address: RemoteAddress, own: Identity) -> AsyncIterator[Link]:
-        """A connection is used again only after a clean end, and is closed once it has idled."""
-        pool = self._pools.setdefault(address, _Pool())
-        pool.users += 1
-        link = None
-        try:
-            async with pool.places:
-                while pool.idle and (link is None or link.is_closed()):
-                    link, timer = pool.idle.popitem()
-                    timer.cancel()
-                if link is None or link.is_closed():
-                    link = await open_link(address)
-                    await self._admit(link, own)
-                yield link
-                if not self._closed:
-                    loop = asyncio.get_running_loop()
-                    pool.idle[link] = loop.call_later(IDLE_SECONDS, self._retire, address, link)
-                    link = None
-        finally:
-            pool.users -= 1
-            self._retire(address, link)
+    def _reusable(self, address: RemoteAddress) -> _Open | None:
+        while address in self._idle:
+            latest = self._take(address, next(reversed(self._idle[address])))
+            if not latest.link.is_closed():
+                return latest
+            self._discard(latest.link)
+        return None
 
-    def _retire(self, address: RemoteAddress, link: Link | None) -> None:
-        pool = self._pools[address]
-        if link is not None:
-            if timer := pool.idle.pop(link, None):
-                timer.cancel()
-            link.terminate()
-        if not pool.users and not pool.idle:
-            del self._pools[address]
+    def _keep(self, address: RemoteAddress, used: _Open) -> None:
+        if self._closed:
+            self._discard(used.link)
+            return
+        self._idle.setdefault(address, {})[used] = asyncio.get_running_loop().call_later(
+            IDLE_SECONDS, lambda: self._discard(self._take(address, used).link)
+        )
 
-    async def _admit(self, link: Link, own: Identity) -> None:
-        if own.may_be(await identify(partial(self._read, link))):
-            raise invalid("database", "That is Chartside's own database, which cannot be connected.")
-        if (major := link.get_server_version().major) < MIN_MAJOR_VERSION:
-            raise invalid(
-                "host", f"That is PostgreSQL {major}; a connection needs {MIN_MAJOR_VERSION} or later."
-            )
+    def _take(self, address: RemoteAddress, idle: _Open) -> _Open:
+        self._idle[address].pop(idle).cancel()
+        if not self._idle[address]:
+            del self._idle[address]
+        return idle
 
-    async def _own_identity(self) -> Identity:
-        # Asked again now and then, as an upgrade or a restore changes it under a running server.
-        async with self._asking:
-            if self._own is None or self._own[1] < time.monotonic():
-                self._own = await identify(self._own_database), time.monotonic() + _IDENTITY_SECONDS
-            return self._own[0]
+    def _discard(self, link: Link) -> None:
+        """In a task of its own, since the caller may have been cancelled and the statement must still stop."""
+
+        async def close() -> None:
+            with suppress(Exception):  # the link is often broken already, and nobody waits for it
+                async with asyncio.timeout(_CLOSE_SECONDS):
+                    await link.close()
+
+        task = asyncio.create_task(close())
+        self._closing.add(task)
+        task.add_done_callback(self._closing.discard)

@@ -8,8 +8,8 @@ from chartside.sources.dialect import Dialect
 from chartside.sources.source import Records, Relation
 
 from .address import RemoteAddress
+from .kinds import DRIVERS
 from .pool import RemoteDatabases
-from .postgresql.dialect import POSTGRES
 
 CACHE_SECONDS = 30
 
@@ -21,8 +21,11 @@ class ConnectionSource:
     relation: Relation
     version: Hashable
 
-    dialect: ClassVar[Dialect] = POSTGRES
     cache_seconds: ClassVar[float] = CACHE_SECONDS
 
+    @property
+    def dialect(self) -> Dialect:
+        return DRIVERS[self.address.kind].dialect
+
     async def fetch(self, sql: str, time_zone: str) -> Records:
-        return await self.databases.fetch(self.address)(sql, ())
+        return await self.databases.fetch(self.address, sql, time_zone)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import asyncpg
 
 from chartside.db.cluster import LocalCluster
-from chartside.sources.connections.pool import RemoteAddress
+from chartside.sources.connections.address import RemoteAddress
 from support.databases import create_database, execute
 
 HOST = "127.0.0.1"

@@ -1,142 +1,106 @@
-"""One connection to a team's database: opened from its address alone, and metered."""
+"""One connection to a team's PostgreSQL database, opened from its address alone."""
 
-import asyncio
-import socket
-import ssl
-from functools import cache
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from typing import Any, cast
 
 import asyncpg
 from asyncpg.connect_utils import SessionAttribute
+from sqlglot import exp
 
-from chartside.core.errors import Failure, data_unavailable, invalid
+from chartside.core.errors import Failure
+from chartside.sources.connections import failures
 from chartside.sources.connections.address import RemoteAddress
-from chartside.sources.source import MAX_RESULT_BYTES
+from chartside.sources.connections.link import Driver, Link, LinkOptions, NoTls
+from chartside.sources.source import Records, Relation
 
-CONNECT_SECONDS = 10
+from .catalog import read_relations
+from .dialect import POSTGRES, zone_name
+
 MIN_MAJOR_VERSION = 14
 
-if TYPE_CHECKING:
-    _Connection = asyncpg.Connection[asyncpg.Record]
-else:
-    _Connection = asyncpg.Connection
+
+class PostgresLink(Link):
+    def __init__(self, connection: "asyncpg.Connection[asyncpg.Record]", statement_seconds: float) -> None:
+        self._connection = connection
+        self._milliseconds = max(1, int(statement_seconds * 1000))
+
+    async def run(self, sql: str, parameters: Sequence[Any], time_zone: str = "UTC") -> Records:
+        # Settings last for the transaction alone, so they hold through a pooler and never outlive us there.
+        await self._connection.execute(
+            "BEGIN READ ONLY; SET LOCAL standard_conforming_strings = on;"
+            f" SET LOCAL statement_timeout = {self._milliseconds};"
+            f" SET LOCAL TIME ZONE {POSTGRES.write(exp.Literal.string(zone_name(time_zone)))}"
+        )
+        records = await self._connection.fetch(sql, *parameters)
+        await self._connection.execute("ROLLBACK")
+        return cast(Records, records)
+
+    async def fetch(self, sql: str, time_zone: str) -> Records:
+        return await self.run(sql, (), time_zone)
+
+    async def relations(self, only: tuple[str, str] | None) -> list[Relation]:
+        return await read_relations(self.run, only)
+
+    def is_closed(self) -> bool:
+        return self._connection.is_closed()
+
+    async def close(self) -> None:
+        # asyncpg asks the server to cancel an abandoned statement. Closing waits for that; terminating would not.
+        await self._connection.close()
 
 
-class Meter(asyncio.Protocol):
-    """Stands between the socket and asyncpg, which would otherwise buffer a row of any size."""
-
-    def __init__(self, protocol: asyncio.Protocol, transport: asyncio.Transport) -> None:
-        self._protocol = protocol
-        self._transport = transport
-        self.received = 0
-
-    @property
-    def overflowed(self) -> bool:
-        return self.received > MAX_RESULT_BYTES
-
-    def data_received(self, data: bytes) -> None:
-        self.received += len(data)
-        if self.overflowed:
-            self._transport.abort()
-        else:
-            self._protocol.data_received(data)
-
-    def connection_lost(self, exc: Exception | None) -> None:
-        self._protocol.connection_lost(exc)
-
-    def pause_writing(self) -> None:
-        self._protocol.pause_writing()
-
-    def resume_writing(self) -> None:
-        self._protocol.resume_writing()
-
-
-class Link(_Connection):
-    def __init__(self, protocol: Any, transport: Any, *others: Any) -> None:
-        super().__init__(protocol, transport, *others)
-        self.meter = Meter(protocol, transport)
-        transport.set_protocol(self.meter)
-
-
-async def open_link(address: RemoteAddress) -> Link:
-    if address.ssl_mode == "disable":
-        return await _connect(address, False)
-    try:
-        return await _connect(address, await asyncio.to_thread(_tls, address.ssl_mode == "verify-full"))
-    except ConnectionError as error:
-        if address.ssl_mode == "prefer" and _offers_no_tls(error):
-            return await _connect(address, False)
-        raise
-
-
-async def _connect(address: RemoteAddress, tls: ssl.SSLContext | bool) -> Link:
+async def _connect(address: RemoteAddress, options: LinkOptions) -> Link:
     # asyncpg fills in whatever is left out from this server's PG* variables and ~/.postgresql.
-    return await asyncpg.connect(
-        host=address.host,
-        port=address.port,
-        database=address.database,
-        user=address.user,
-        password=address.password,
-        ssl=tls,
-        direct_tls=False,
-        target_session_attrs=SessionAttribute.any,
-        krbsrvname="postgres",
-        gsslib="gssapi",
-        server_settings={"application_name": "chartside"},
-        timeout=CONNECT_SECONDS,
-        statement_cache_size=0,  # named statements do not survive a transaction pooler
-        connection_class=Link,
-    )
+    try:
+        connection = await asyncpg.connect(
+            host=address.host,
+            port=address.port,
+            database=address.database,
+            user=address.user,
+            password=address.password,
+            ssl=options.tls or False,
+            direct_tls=False,
+            target_session_attrs=SessionAttribute.any,
+            krbsrvname="postgres",
+            gsslib="gssapi",
+            server_settings={"application_name": "chartside"},
+            statement_cache_size=0,  # named statements do not survive a transaction pooler
+        )
+    except ConnectionError as error:
+        if "rejected SSL upgrade" in str(error):
+            raise NoTls from None
+        raise
+    if (major := connection.get_server_version().major) < MIN_MAJOR_VERSION:
+        connection.terminate()
+        raise failures.too_old("PostgreSQL", major, MIN_MAJOR_VERSION)
+    options.meter.watch(cast(Any, connection)._transport)
+    return PostgresLink(connection, options.statement_seconds)
 
 
-@cache
-def _tls(verified: bool) -> ssl.SSLContext:
-    if verified:
-        return ssl.create_default_context()
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-    context.check_hostname = False
-    context.verify_mode = ssl.CERT_NONE
-    return context
-
-
-def _offers_no_tls(error: Exception) -> bool:
-    return isinstance(error, ConnectionError) and "rejected SSL upgrade" in str(error)
-
-
-def explained(error: Exception, address: RemoteAddress, seconds: float) -> Failure:
-    """What went wrong, without the password."""
-    place = f"{address.host} on port {address.port}"
-    said = str(error).replace(address.password, "…") if address.password else str(error)
-    said = said.partition("\n")[0][:500]
+def _explain(error: Exception, address: RemoteAddress, seconds: float) -> Failure | None:
     match error:
         case asyncpg.InvalidPasswordError():
-            return invalid("password", f'The database refused the password of user "{address.user}".')
+            return failures.wrong_password(address)
         case asyncpg.InvalidAuthorizationSpecificationError():
-            return invalid("user", f'The database did not let user "{address.user}" in. {said}'.strip())
+            return failures.user_refused(address, error)
         case asyncpg.InvalidCatalogNameError():
-            return invalid("database", f'There is no database "{address.database}" at {place}.')
-        case ssl.SSLCertVerificationError():
-            return invalid("sslMode", f"The certificate of {place} is not trusted: {error.verify_message}.")
-        case _ if _offers_no_tls(error):
-            return invalid("sslMode", f"The database at {place} does not offer TLS.")
+            return failures.no_database(address)
         case asyncpg.QueryCanceledError():
-            message = f"The query was stopped; it may run for {seconds:g} seconds. Filter it to fewer rows."
+            return failures.too_slow(seconds)
         case asyncpg.ReadOnlySQLTransactionError():
-            message = f"Connections are read-only, and this query would write. {said}"
+            return failures.would_write(address, error)
         case asyncpg.ConnectionDoesNotExistError() | asyncpg.InterfaceError():
-            message = f"The connection to {place} was lost."
+            return failures.lost(address)
         case asyncpg.PostgresError():
-            message = f"The database refused the query (SQLSTATE {error.sqlstate}). {said}"
-        case TimeoutError():
-            message = f"The database at {place} did not answer in time."
-        case socket.gaierror() | UnicodeError():
-            message = f"The host {address.host} was not found."
-        case ConnectionRefusedError():
-            message = f"Nothing accepts connections at {place}."
-        case OSError():
-            message = f"No PostgreSQL database could be reached at {place}."
-        case OverflowError() | ValueError():
-            message = "The result holds a value that cannot be shown, such as a date outside years 1 to 9999."
-        case _:
-            message = f"What answers at {place} does not behave like PostgreSQL."
-    return data_unavailable(message.strip())
+            return failures.query_refused(address, f"SQLSTATE {error.sqlstate}", error)
+    return None
+
+
+POSTGRESQL = Driver(
+    title="PostgreSQL",
+    default_port=5432,
+    dialect=POSTGRES,
+    connect=_connect,
+    errors=(asyncpg.PostgresError, asyncpg.InterfaceError, asyncpg.InternalClientError),
+    explain=_explain,
+)

@@ -5,16 +5,17 @@ import subprocess
 from contextlib import asynccontextmanager
 from dataclasses import replace
 from decimal import Decimal
+from functools import partial
 
 import pytest
 
 from chartside.charts.compiler.query import Function, Query, Value
 from chartside.charts.results.groups import read_groups
 from chartside.core.errors import ErrorCode, Failure
+from chartside.sources.connections import link as remote_link
 from chartside.sources.connections import pool as remote_module
 from chartside.sources.connections.address import AllowedHosts
 from chartside.sources.connections.pool import RemoteDatabases
-from chartside.sources.connections.postgresql import link as remote_link
 from chartside.sources.connections.source import ConnectionSource
 from support.client import eventually
 from support.databases import execute
@@ -108,7 +109,7 @@ async def test_hosts_are_refused_unless_listed(databases, shop):
         failure = await refusal(databases(allowed).relations(shop))
         assert (failure.code, failure.field) == (ErrorCode.INVALID_INPUT, "host")
         assert "operator" in failure.message
-    assert (await refusal(databases([]).fetch(shop)("SELECT 1", ()))).code is ErrorCode.DATA_UNAVAILABLE
+    assert (await refusal(databases([]).fetch(shop, "SELECT 1"))).code is ErrorCode.DATA_UNAVAILABLE
 
 
 async def test_a_host_is_one_name_and_never_a_socket(databases, cluster, shop):
@@ -154,14 +155,18 @@ async def test_a_wrong_address_names_its_field(databases, shop, change, field, c
 
 
 async def test_the_servers_own_settings_are_never_used(databases, shop, monkeypatch, tmp_path):
+    remote = databases()
+    await remote.relations(
+        replace(shop, ssl_mode="disable")
+    )  # asks its own database, while the variables are sound
     (tmp_path / "pgpass").write_text(f"*:*:*:*:{shop.password}")
     (tmp_path / "pgpass").chmod(0o600)
     monkeypatch.setenv("PGPASSFILE", str(tmp_path / "pgpass"))
     monkeypatch.setenv("PGPASSWORD", shop.password)
     for name in ("PGSSLMODE", "PGSSLCERT", "PGSSLNEGOTIATION", "PGTARGETSESSIONATTRS", "PGGSSLIB"):
         monkeypatch.setenv(name, "unusable")
-    assert (await refusal(databases().relations(replace(shop, password="")))).field == "password"
-    assert await databases().relations(shop)
+    assert (await refusal(remote.relations(replace(shop, password="")))).field == "password"
+    assert await remote.relations(shop)
 
 
 @pytest.mark.parametrize("script", ["", "REVOKE ALL ON FUNCTION pg_control_system() FROM PUBLIC"])
@@ -169,7 +174,7 @@ async def test_chartsides_own_database_is_refused(databases, cluster, shop, scri
     own = await cluster.database(script)
     remote = databases(own=own_database(cluster, own))
     assert "own database" in (await refusal(remote.relations(own))).message
-    assert "own database" in (await refusal(remote.fetch(own)("SELECT 1", ()))).message
+    assert "own database" in (await refusal(remote.fetch(own, "SELECT 1"))).message
     assert await remote.relations(shop)
 
 
@@ -188,22 +193,22 @@ async def test_chartsides_own_database_is_refused(databases, cluster, shop, scri
 )
 async def test_statements_are_bounded_and_the_next_one_works(databases, shop, monkeypatch, sql, cause):
     monkeypatch.setattr(remote_link, "MAX_RESULT_BYTES", 2**20)
-    fetch = databases(statement_seconds=0.5).fetch(shop)
-    failure = await refusal(fetch(sql, ()))
+    fetch = partial(databases(statement_seconds=0.5).fetch, shop)
+    failure = await refusal(fetch(sql))
     assert failure.code is ErrorCode.DATA_UNAVAILABLE
     assert cause in failure.message
-    assert (await fetch('SELECT count(*) FROM "Or""ders"', ()))[0][0] == 2
+    assert (await fetch('SELECT count(*) FROM "Or""ders"'))[0][0] == 2
 
 
 async def test_an_error_never_repeats_the_password(databases, shop):
-    failure = await refusal(databases().fetch(shop)("SELECT $1::text::int", [shop.password + "x"]))
+    failure = await refusal(databases().fetch(shop, f"SELECT '{shop.password}x'::int"))
     assert '"…x"' in failure.message
 
 
 async def test_connections_are_few_reused_and_let_go(databases, cluster, monkeypatch):
     address = await cluster.database()
-    fetch = databases().fetch(address)
-    results = await asyncio.gather(*(fetch("SELECT pg_backend_pid()", ()) for _ in range(20)))
+    fetch = partial(databases().fetch, address)
+    results = await asyncio.gather(*(fetch("SELECT pg_backend_pid()") for _ in range(20)))
     pids = {rows[0][0] for rows in results}
     assert len(pids) <= remote_module.MAX_LINKS
 
@@ -213,7 +218,7 @@ async def test_connections_are_few_reused_and_let_go(databases, cluster, monkeyp
     await execute(cluster.url, "SELECT pg_terminate_backend(pid) FROM unnest($1::int[]) AS pid", pids)
     await eventually(none_left)
     monkeypatch.setattr(remote_module, "IDLE_SECONDS", 0.05)
-    assert (await fetch("SELECT pg_backend_pid()", ()))[0][0] not in pids
+    assert (await fetch("SELECT pg_backend_pid()"))[0][0] not in pids
     await eventually(none_left)
 
 
@@ -222,7 +227,7 @@ async def test_connections_are_few_reused_and_let_go(databases, cluster, monkeyp
 async def test_something_that_is_not_postgresql_is_unavailable(
     databases, shop, monkeypatch, answer, ssl_mode
 ):
-    monkeypatch.setattr(remote_link, "CONNECT_SECONDS", 0.1)
+    monkeypatch.setattr(remote_module, "CONNECT_SECONDS", 0.1)
     served = asyncio.Event()
 
     async def serve(reader, writer):
@@ -269,15 +274,15 @@ async def pooler(folder, address, *settings):
 
 async def test_a_pooler_works_and_hides_nothing(databases, cluster, shop, tmp_path):
     async with pooler(tmp_path, shop) as pooled:
-        fetch = databases().fetch(pooled)
-        results = await asyncio.gather(*(fetch("SELECT $1::numeric[]", [[each]]) for each in range(8)))
+        fetch = partial(databases().fetch, pooled)
+        results = await asyncio.gather(*(fetch(f"SELECT ARRAY[{each}]::numeric[]") for each in range(8)))
         assert [rows[0][0] for rows in results] == [[each] for each in range(8)]
-        assert "read-only" in (await refusal(fetch("SELECT * FROM counting", ()))).message
+        assert "read-only" in (await refusal(fetch("SELECT * FROM counting"))).message
         remote = databases(own=own_database(cluster, shop))
         assert "own database" in (await refusal(remote.relations(pooled))).message
 
 
-async def test_tls_is_verified_when_asked(databases, shop, tmp_path, monkeypatch):
+async def test_tls_is_verified_when_asked(databases, shop, tmp_path):
     request = f"req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:{HOST}"
     maker = await asyncio.create_subprocess_exec(
         "openssl", *request.split(), "-keyout", "key", "-out", "cert", cwd=tmp_path
@@ -290,7 +295,5 @@ async def test_tls_is_verified_when_asked(databases, shop, tmp_path, monkeypatch
         assert await databases().relations(replace(pooled, ssl_mode="require"))
         verified = replace(pooled, ssl_mode="verify-full")
         assert "not trusted" in (await refusal(databases().relations(verified))).message
-        remote_link._tls.cache_clear()
-        monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "cert"))
-        assert await databases().relations(verified)
-        remote_link._tls.cache_clear()
+        trusting = replace(verified, certificate_authority=(tmp_path / "cert").read_text())
+        assert await databases().relations(trusting)

@@ -1,0 +1,15 @@
+"""The kinds of database that can be connected. Each has a folder with its dialect, its catalog and its link."""
+
+from enum import StrEnum
+
+from .link import Driver
+from .postgresql.link import POSTGRESQL
+
+
+class ConnectionKind(StrEnum):
+    POSTGRESQL = "POSTGRESQL"
+
+
+DRIVERS: dict[str, Driver] = {
+    ConnectionKind.POSTGRESQL: POSTGRESQL,
+}
