@@ -1,28 +1,14 @@
-"""A reply is its text, and a log of what else it did. Message parts, events and history all derive from these.
+"""A reply is its text, and a log of what else it did. Message parts, events and history all derive from these."""
 
-An entry is a JSON object with its `kind`, and `at`: the length of the text when it was added.
-"""
-
-from collections.abc import Iterator, Sequence
-from enum import StrEnum
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
 
 import orjson
 
+from chartside.charts.snapshots import FrozenPreview, FrozenTable
 from chartside.core.json_encoding import to_json
 
-Entry = dict[str, Any]
-
-
-class EntryKind(StrEnum):
-    CALL = "call"  # key, round, id, name, arguments, provider_data
-    RESULT = "result"  # key, name, ok, summary, output; table; fingerprint, if it changed something
-    CHART_CHANGE = "chart_change"  # chart_id, chart_name, version, changes
-    PREVIEW = "preview"  # preview
-    ACTION = "action"  # id
-    INPUT = "input"  # id, key
-    SETUP = "setup"  # url
-    INVOICES = "invoices"  # ids
+from .log_entries import CallEntry, ResultEntry
+from .log_entries import Entry as Entry
 
 
 def decode(log: Sequence[str] | None) -> list[Entry]:
@@ -33,30 +19,49 @@ def encode(log: Sequence[Entry]) -> list[str] | None:
     return [to_json(entry) for entry in log] or None
 
 
-def result_of(call: Entry, ok: bool, summary: str, output: object = None) -> Entry:
+def placed_at(offset: int, entries: Iterable[Entry]) -> list[Entry]:
+    """Copies of the entries, placed at this offset in the reply's text."""
+    copies = [entry.copy() for entry in entries]
+    for entry in copies:
+        entry["at"] = offset
+    return copies
+
+
+def result(key: int, name: str, ok: bool, summary: str, output: object = None) -> ResultEntry:
     """`summary` is for people; `output` is for the model, which gets the summary where there is none."""
-    output = summary if output is None else to_json(output)
-    return {
-        "kind": EntryKind.RESULT,
-        "key": call["key"],
-        "name": call["name"],
-        "ok": ok,
-        "summary": summary,
-        "output": output,
-    }
+    text = summary if output is None else to_json(output)
+    return ResultEntry(kind="result", key=key, name=name, ok=ok, summary=summary, output=text)
 
 
-def results_by_key(log: Sequence[Entry]) -> dict[int, Entry]:
-    return {entry["key"]: entry for entry in log if entry["kind"] == EntryKind.RESULT}
+def result_of(call: CallEntry, ok: bool, summary: str, output: object = None) -> ResultEntry:
+    return result(call["key"], call["name"], ok, summary, output)
 
 
-def open_calls(log: Sequence[Entry]) -> list[Entry]:
+def results_by_key(log: Sequence[Entry]) -> dict[int, ResultEntry]:
+    return {entry["key"]: entry for entry in log if entry["kind"] == "result"}
+
+
+def open_calls(log: Sequence[Entry]) -> list[CallEntry]:
+    """The calls that have no result yet."""
     results = results_by_key(log)
-    return [entry for entry in log if entry["kind"] == EntryKind.CALL and entry["key"] not in results]
+    return [entry for entry in log if entry["kind"] == "call" and entry["key"] not in results]
 
 
 def changes_made(log: Sequence[Entry]) -> list[str]:
-    return [entry["fingerprint"] for entry in log if "fingerprint" in entry]
+    """The fingerprints of the calls that changed something."""
+    return [entry["fingerprint"] for entry in log if entry["kind"] == "result" and "fingerprint" in entry]
+
+
+def preview_in(entry: Entry) -> FrozenPreview | None:
+    if entry["kind"] == "action" and "settled" in entry:
+        return entry["settled"]["proposal"]["preview"]
+    return entry["preview"] if entry["kind"] == "preview" else None
+
+
+def table_in(entry: Entry) -> FrozenTable | None:
+    if preview := preview_in(entry):
+        return preview["data"]
+    return entry.get("table") if entry["kind"] == "result" else None
 
 
 def interleave(text: str, log: Sequence[Entry], offset: int = 0) -> Iterator[str | Entry]:

@@ -2,8 +2,12 @@
 
 import json
 from decimal import Decimal
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
+from pydantic import ValidateAs, with_config
+from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12
+
+from chartside.core.constraints import Items, Name, Text
 from chartside.core.json_encoding import to_json
 from chartside.sources.source import Column, ColumnType, Table
 
@@ -13,32 +17,50 @@ from .spec import ChartSpec
 PREVIEW_ROWS = 1500
 
 
-def freeze_table(table: Table) -> dict[str, Any]:
-    # The rows are JSON within JSON, so that no reader on the way turns a decimal into a float.
-    columns = [(column.name, column.type) for column in table.columns]
+@with_config(extra="forbid")
+class FrozenTable(TypedDict):
+    columns: Items[tuple[Text, Annotated[str, ValidateAs(ColumnType, str)]]]  # name and type
+    rows: str  # JSON within JSON, so that no reader on the way turns a decimal into a float
+    truncated: bool
+
+
+def _spec_as_given(spec: ChartSpec) -> dict[str, Any]:
+    return spec.model_dump(mode="json", exclude_unset=True)
+
+
+@with_config(extra="forbid")
+class FrozenPreview(TypedDict):
+    name: Text
+    dataset_id: Name
+    spec: Annotated[dict[str, Any], ValidateAs(ChartSpec, _spec_as_given)]
+    data: FrozenTable | None
+
+
+def freeze_table(table: Table) -> FrozenTable:
+    columns: list[tuple[str, str]] = [(column.name, column.type) for column in table.columns]
     return {"columns": columns, "rows": to_json(table.rows), "truncated": table.truncated}
 
 
-def thaw_table(frozen: dict[str, Any]) -> Table:
+def thaw_table(frozen: FrozenTable) -> Table:
     columns = tuple(Column(name, ColumnType(type_)) for name, type_ in frozen["columns"])
     return Table(columns, json.loads(frozen["rows"], parse_float=Decimal), frozen["truncated"])
 
 
-def freeze_preview(name: str, dataset_id: str, spec: ChartSpec, table: Table | None) -> dict[str, Any]:
+def freeze_preview(name: str, dataset_id: str, spec: ChartSpec, table: Table | None) -> FrozenPreview:
     data = freeze_table(table) if table else None
     return {"name": name, "dataset_id": dataset_id, "spec": spec.model_dump(mode="json"), "data": data}
 
 
 class ChartPreview(NamedTuple):
-    frozen: dict[str, Any]
+    frozen: FrozenPreview
 
     @property
     def name(self) -> str:
-        return str(self.frozen["name"])
+        return self.frozen["name"]
 
     @property
     def dataset_id(self) -> str:
-        return str(self.frozen["dataset_id"])
+        return self.frozen["dataset_id"]
 
     @property
     def spec(self) -> ChartSpec:

@@ -6,8 +6,8 @@ from typing import Any
 import orjson
 
 from chartside.assistant import log
+from chartside.assistant.log_entries import QuestionKind
 from chartside.assistant.providers.model import ToolCall
-from chartside.assistant.tools.asking import QuestionKind
 from chartside.assistant.tools.calls import run_calls
 from chartside.assistant.tools.tool import Outcome
 from chartside.assistant.turns.history import recent_messages
@@ -97,7 +97,7 @@ async def _use(workspace: Workspace, tool: str, **arguments: Any) -> Outcome | N
 async def _use_and_report(workspace: Workspace, tool: str, **arguments: Any) -> str:
     outcome = await _use(workspace, tool, **arguments)
     assert outcome is not None
-    proposed = any(entry["kind"] == log.EntryKind.ACTION for entry in outcome.entries)
+    proposed = any(entry["kind"] == "action" for entry in outcome.entries)
     return plain(outcome.summary) + (" Nothing happens until you approve it." if proposed else "")
 
 

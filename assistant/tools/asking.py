@@ -1,22 +1,15 @@
 """Tools that turn to the person."""
 
-from enum import StrEnum
 from typing import Self
 
 from pydantic import Field, model_validator
 
-from chartside.assistant.log import EntryKind
+from chartside.assistant.log_entries import AskedQuestion, QuestionKind
 from chartside.assistant.setup_link import setup_link
 from chartside.assistant.workspace import Workspace
 from chartside.core.text import check_text
 
 from .tool import Arguments, Ask, Outcome, tool
-
-
-class QuestionKind(StrEnum):
-    ONE_CHOICE = "ONE_CHOICE"
-    SEVERAL_CHOICES = "SEVERAL_CHOICES"
-    FREE_TEXT = "FREE_TEXT"
 
 
 class QuestionToAsk(Arguments):
@@ -46,7 +39,9 @@ async def ask_questions(workspace: Workspace, batch: Questions) -> Ask:
     for question in batch.questions:
         for text in (question.text, *question.options):
             check_text(text, "A question or option", 1000)
-    return Ask([question.model_dump(mode="json") for question in batch.questions])
+    return Ask(
+        [AskedQuestion(text=each.text, kind=each.kind, options=each.options) for each in batch.questions]
+    )
 
 
 @tool(Plan)
@@ -60,4 +55,4 @@ async def offer_connection(workspace: Workspace, _: Arguments) -> Outcome:
     """Offer a link to connect a PostgreSQL database, when the request needs data that is not connected yet."""
     conversation = workspace.conversation
     url = setup_link(workspace.setup_url, conversation.id, conversation.team_id)
-    return Outcome("Offered a link to connect a database.", entries=[{"kind": EntryKind.SETUP, "url": url}])
+    return Outcome("Offered a link to connect a database.", entries=[{"kind": "setup", "url": url}])

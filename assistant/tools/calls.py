@@ -9,7 +9,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from chartside.assistant import log
-from chartside.assistant.log import Entry, EntryKind
+from chartside.assistant.log_entries import CallEntry, Entry
 from chartside.assistant.providers.model import ToolCall, ToolDefinition
 from chartside.assistant.workspace import Workspace
 from chartside.charts.snapshots import freeze_table
@@ -27,21 +27,13 @@ MAX_CALLS_AT_ONCE = 10
 MAX_OUTPUT_LENGTH = 16_000
 SHOWN_ROWS = 20
 
-_READING: list[Tool[Any]] = [
-    reading.find,
-    reading.read_chart,
-    reading.read_dataset,
-    reading.query_data,
-    reading.show_chart,
-]
-_EDITING: list[Tool[Any]] = [
-    editing.change_chart,
-    editing.undo_change,
-    editing.create_chart,
-    editing.delete_chart,
-]
-_ASKING: list[Tool[Any]] = [asking.ask_questions, asking.propose_plan, asking.offer_connection]
-TOOLS = {tool.name: tool for tool in (*_READING, *_EDITING, *_ASKING)}
+# Every `@tool` function in these modules, in the order in which the model is shown them.
+TOOLS: dict[str, Tool[Any]] = {
+    each.name: each
+    for module in (reading, editing, asking)
+    for each in vars(module).values()
+    if isinstance(each, Tool)
+}
 
 
 @cache
@@ -53,16 +45,16 @@ def definitions() -> list[ToolDefinition]:
 
 
 def rounds_used(entries: Sequence[Entry]) -> int:
-    return len({entry["round"] for entry in entries if entry["kind"] == EntryKind.CALL})
+    return len({entry["round"] for entry in entries if entry["kind"] == "call"})
 
 
 async def run_calls(workspace: Workspace, calls: Sequence[ToolCall]) -> list[Outcome]:
     """Records the calls of one response, then runs each in order. A question goes last, and gives no outcome."""
     reply = workspace.reply
     this_round = rounds_used(reply.log)
-    entries = [
+    entries: list[CallEntry] = [
         {
-            "kind": EntryKind.CALL,
+            "kind": "call",
             "key": key,
             "round": this_round,
             "id": call.id,
@@ -74,7 +66,7 @@ async def run_calls(workspace: Workspace, calls: Sequence[ToolCall]) -> list[Out
     ]
     await reply.commit(entries)
     outcomes: list[Outcome] = []
-    asked: tuple[Entry, Ask] | None = None
+    asked: tuple[CallEntry, Ask] | None = None
     for place, call in enumerate(entries):
         try:
             if place >= MAX_CALLS_AT_ONCE:
@@ -94,7 +86,7 @@ async def run_calls(workspace: Workspace, calls: Sequence[ToolCall]) -> list[Out
     return outcomes
 
 
-def _parse(call: Entry) -> tuple[Tool[Any], Arguments]:
+def _parse(call: CallEntry) -> tuple[Tool[Any], Arguments]:
     if call["name"] not in TOOLS:
         raise invalid(None, f"There is no such tool. The tools are: {', '.join(TOOLS)}.")
     tool = TOOLS[call["name"]]
@@ -107,7 +99,7 @@ def _parse(call: Entry) -> tuple[Tool[Any], Arguments]:
         raise invalid(None, f"Invalid arguments. {'; '.join(faults)}") from None
 
 
-async def _run(workspace: Workspace, call: Entry) -> Outcome | Ask:
+async def _run(workspace: Workspace, call: CallEntry) -> Outcome | Ask:
     reply = workspace.reply
     tool, arguments = _parse(call)
     request = arguments.model_dump_json(
@@ -138,17 +130,19 @@ def _is_linked(workspace: Workspace, arguments: Arguments) -> bool:
     return getattr(arguments, "chart_id", None) in (None, workspace.conversation.studio_chart_id)
 
 
-def _record(call: Entry, outcome: Outcome, **marks: str) -> list[Entry]:
+def _record(call: CallEntry, outcome: Outcome, fingerprint: str | None = None) -> list[Entry]:
     result = log.result_of(call, outcome.ok, outcome.summary[:MAX_OUTPUT_LENGTH], outcome.output)
     if len(result["output"]) > MAX_OUTPUT_LENGTH:
         result["output"] = result["output"][:MAX_OUTPUT_LENGTH] + "… (cut short)"
     if table := outcome.table:
         more = table.truncated or len(table.rows) > SHOWN_ROWS
         result["table"] = freeze_table(replace(table, rows=table.rows[:SHOWN_ROWS], truncated=more))
-    return [result | marks, *outcome.entries]
+    if fingerprint:
+        result["fingerprint"] = fingerprint
+    return [result, *outcome.entries]
 
 
-async def _wait_for_person(workspace: Workspace, call: Entry, ask: Ask) -> None:
+async def _wait_for_person(workspace: Workspace, call: CallEntry, ask: Ask) -> None:
     async def save(tx: Connection) -> list[Entry]:
         request_id = new_id(Kind.INPUT_REQUEST)
         await requests.INSERT_INPUT.run(
@@ -159,6 +153,6 @@ async def _wait_for_person(workspace: Workspace, call: Entry, ask: Ask) -> None:
             questions=ask.questions,
             plan=ask.plan,
         )
-        return [{"kind": EntryKind.INPUT, "id": request_id, "key": call["key"]}]
+        return [{"kind": "input", "id": request_id, "key": call["key"]}]
 
     await workspace.reply.commit(work=save, status=TurnStatus.WAITING)

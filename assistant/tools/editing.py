@@ -1,16 +1,14 @@
 """Tools that change charts. The linked chart is edited directly; all else is proposed, for its owner to decide."""
 
 from contextlib import suppress
-from dataclasses import asdict
-from typing import Any
 
 from pydantic import Field
 
-from chartside.assistant.log import Entry, EntryKind
+from chartside.assistant.log_entries import ChartChangeEntry, FieldChange, Proposal
 from chartside.assistant.workspace import Workspace
 from chartside.charts import store
 from chartside.charts.describe import SpecChange
-from chartside.charts.snapshots import PREVIEW_ROWS, freeze_preview
+from chartside.charts.snapshots import PREVIEW_ROWS, FrozenPreview, freeze_preview
 from chartside.charts.spec import ChartPatch, ChartSpec
 from chartside.charts.store import spec_of
 from chartside.core.errors import Failure, not_found
@@ -44,13 +42,17 @@ def _words(differences: list[SpecChange]) -> str:
     )
 
 
-def change_entry(before: Chart, after: Chart) -> Entry:
+def _field_changes(differences: list[SpecChange]) -> list[FieldChange]:
+    return [FieldChange(field=each.field, before=each.before, after=each.after) for each in differences]
+
+
+def change_entry(before: Chart, after: Chart) -> ChartChangeEntry:
     return {
-        "kind": EntryKind.CHART_CHANGE,
+        "kind": "chart_change",
         "chart_id": after.id,
         "chart_name": after.name,
         "version": after.version,
-        "changes": [asdict(each) for each in store.differences(before, after)],
+        "changes": _field_changes(store.differences(before, after)),
     }
 
 
@@ -62,7 +64,7 @@ def _changed(before: Chart, after: Chart) -> Outcome:
 
 
 def _propose(
-    workspace: Workspace, kind: ActionKind, summary: str, chart: Chart | None, proposal: dict[str, Any]
+    workspace: Workspace, kind: ActionKind, summary: str, chart: Chart | None, proposal: Proposal
 ) -> Change:
     async def save(tx: Connection) -> Outcome:
         action_id = new_id(Kind.ACTION)
@@ -83,14 +85,12 @@ def _propose(
             "proposed": summary,
             "note": "Not done unless the person approves it.",
         }
-        return Outcome(f"Proposed: {summary}", output, entries=[{"kind": EntryKind.ACTION, "id": action_id}])
+        return Outcome(f"Proposed: {summary}", output, entries=[{"kind": "action", "id": action_id}])
 
     return save
 
 
-async def _preview(
-    workspace: Workspace, dataset_id: str | None, name: str, spec: ChartSpec
-) -> dict[str, Any]:
+async def _preview(workspace: Workspace, dataset_id: str | None, name: str, spec: ChartSpec) -> FrozenPreview:
     dataset = await workspace.dataset(dataset_id)
     table = await workspace.query(dataset, spec, PREVIEW_ROWS)
     return freeze_preview(check_name(name, "name"), dataset.id, spec, table)
@@ -111,7 +111,7 @@ async def _propose_update(
     if not differences:
         return _UNCHANGED
     summary = f'Change the chart "{chart.name}". {_words(differences)}.'
-    proposal = {"preview": preview, "changes": [asdict(each) for each in differences], "undo": undo}
+    proposal: Proposal = {"preview": preview, "changes": _field_changes(differences), "undo": undo}
     return _propose(workspace, ActionKind.UPDATE_CHART, summary, chart, proposal)
 
 
@@ -185,7 +185,7 @@ async def delete_chart(workspace: Workspace, which: OneChart) -> Change:
         table = await workspace.data.chart(
             await store.dataset_behind(workspace.db, workspace.viewer, chart), spec_of(chart), PREVIEW_ROWS
         )
-    proposal = {"preview": freeze_preview(chart.name, chart.dataset_id, spec_of(chart), table)}
+    proposal: Proposal = {"preview": freeze_preview(chart.name, chart.dataset_id, spec_of(chart), table)}
     dependents = await dependents_of(workspace.db, workspace.viewer, chart.team_id, chart.id)
     # Only counts: the model is not to read the titles of other conversations.
     effects = sentences(each._replace(names=[]) for each in dependents)

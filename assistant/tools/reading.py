@@ -4,7 +4,6 @@ from typing import Any
 
 from pydantic import Field
 
-from chartside.assistant.log import EntryKind
 from chartside.assistant.references import Reference, dashboard_of, home_dashboards
 from chartside.assistant.workspace import Workspace
 from chartside.charts.describe import describe
@@ -147,6 +146,4 @@ async def show_chart(workspace: Workspace, query: NamedQuery) -> Outcome:
     dataset = await workspace.dataset(query.dataset_id)
     table = await workspace.query(dataset, query.spec, PREVIEW_ROWS)
     preview = freeze_preview(check_name(query.name, "name"), dataset.id, query.spec, table)
-    return Outcome(
-        describe(query.spec), _rows(table), entries=[{"kind": EntryKind.PREVIEW, "preview": preview}]
-    )
+    return Outcome(describe(query.spec), _rows(table), entries=[{"kind": "preview", "preview": preview}])

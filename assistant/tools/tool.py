@@ -2,11 +2,11 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
 
 from pydantic import BaseModel, ConfigDict
 
-from chartside.assistant.log import Entry
+from chartside.assistant.log_entries import AskedQuestion, Entry
 from chartside.assistant.workspace import Workspace
 from chartside.db.database import Connection
 from chartside.sources.source import Table
@@ -33,7 +33,7 @@ Change = Callable[[Connection], Awaitable[Outcome]]
 class Ask:
     """The turn waits, and the person's response becomes the call's result."""
 
-    questions: list[dict[str, Any]]
+    questions: list[AskedQuestion]
     plan: str | None = None
 
 

@@ -1,12 +1,12 @@
 """The earlier messages that a model is shown."""
 
 from collections.abc import Mapping, Sequence
-from itertools import dropwhile, groupby
+from itertools import dropwhile, groupby, pairwise
 
 from asyncpg import Record
 
 from chartside.assistant import log
-from chartside.assistant.log import Entry, EntryKind
+from chartside.assistant.log_entries import Entry
 from chartside.assistant.providers.model import AssistantSaid, ToolCall, UserSaid
 from chartside.assistant.workspace import Workspace
 from chartside.core.errors import ErrorCode
@@ -51,12 +51,12 @@ def responses(
     """A reply as the model gave it: one response for each round of calls, then any closing text."""
     results = log.results_by_key(entries)
     said, start = [], 0
-    calls = (entry for entry in entries if entry["kind"] == EntryKind.CALL and entry["key"] in results)
+    calls = (entry for entry in entries if entry["kind"] == "call" and entry["key"] in results)
     for _, of_round in groupby(calls, lambda call: call["round"]):
         together = list(of_round)
         pairs = tuple(
             (
-                ToolCall(call["id"], call["name"], call["arguments"], call["provider_data"]),
+                ToolCall(call["id"] or "", call["name"], call["arguments"], call["provider_data"]),
                 results[call["key"]]["output"] + (notes or {}).get(call["key"], ""),
             )
             for call in together
@@ -102,7 +102,7 @@ def _with_newest_output(history: list[UserSaid | AssistantSaid]) -> list[UserSai
 
 
 async def _action_statuses(workspace: Workspace, entries: Sequence[Entry]) -> dict[str, str]:
-    ids = [entry["id"] for entry in entries if entry["kind"] == EntryKind.ACTION]
+    ids = [entry["id"] for entry in entries if entry["kind"] == "action"]
     actions = await requests.ACTIONS_BY_ID.all(workspace.db, workspace.viewer, ids=ids) if ids else []
     return {action.id: action.status for action in actions}
 
@@ -110,7 +110,7 @@ async def _action_statuses(workspace: Workspace, entries: Sequence[Entry]) -> di
 def _action_notes(entries: Sequence[Entry], statuses: Mapping[str, str]) -> dict[int, str]:
     """By call, how its proposal stands now. An action's entry directly follows its call's result."""
     return {
-        entries[place - 1]["key"]: f"\nThe proposal is now {statuses[entry['id']]}."
-        for place, entry in enumerate(entries)
-        if entry["kind"] == EntryKind.ACTION and entry["id"] in statuses
+        result["key"]: f"\nThe proposal is now {statuses[entry['id']]}."
+        for result, entry in pairwise(entries)
+        if result["kind"] == "result" and entry["kind"] == "action" and entry["id"] in statuses
     }

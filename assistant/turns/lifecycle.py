@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from chartside.assistant import log
-from chartside.assistant.log import Entry
+from chartside.assistant.log_entries import Entry
 from chartside.core.errors import Failure
 from chartside.db.database import Connection
 from chartside.db.queries import messages, requests, turns
@@ -53,7 +53,7 @@ async def save(
     failure: Failure | None = None,
 ) -> StoredReply:
     """Stores a locked turn's reply with some more entries, and tells its readers."""
-    added = log.encode([{**entry, "at": len(reply.text)} for entry in entries]) or []
+    added = log.encode(log.placed_at(len(reply.text), entries)) or []
     reply = reply._replace(log=[*(reply.log or ()), *added] or None, status=status)
     await messages.SAVE_REPLY.run(tx, **reply._asdict(), turn_status=status)
     await turns.SET_STATUS.run(

@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 
 from chartside.assistant import log
-from chartside.assistant.log import Entry
+from chartside.assistant.log_entries import Entry
 from chartside.core.errors import ErrorCode, Failure
 from chartside.db.database import Connection, Database, persistently
 from chartside.db.queries import messages, turns

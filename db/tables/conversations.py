@@ -70,7 +70,7 @@ message = Table(
     required("position", Integer),  # from 1, with no gaps
     required("role"),
     required("text"),
-    Column("log", ARRAY(Text)),  # what a reply did beside writing text; see assistant/log.py
+    Column("log", ARRAY(Text)),  # what a reply did beside writing text; see assistant/log_entries.py
     id_list("sources"),  # the dashboards that it drew on
     Column("turn_id", Id),
     Column("turn_status", Text),

@@ -1,10 +1,10 @@
 """Answering the assistant's questions and reviewing its plans."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from chartside.assistant import log
-from chartside.assistant.tools.asking import QuestionKind
+from chartside.assistant.log_entries import GivenAnswer, PlanResponse, QuestionKind, QuestionsResponse
 from chartside.assistant.turns import lifecycle
 from chartside.core.errors import ErrorCode, Failure, forbidden, invalid, not_found
 from chartside.core.ids import Kind, check_id
@@ -62,7 +62,7 @@ def _own_words(text: str | None, field: str) -> str | None:
     return check_text(text.strip(), field, MAX_ANSWER_LENGTH) if text and text.strip() else None
 
 
-def _checked(question: Question, answer: Answer, field: str) -> dict[str, Any]:
+def _checked(question: Question, answer: Answer, field: str) -> GivenAnswer:
     choices, text = list(dict.fromkeys(answer.choices)), _own_words(answer.text, f"{field}.text")
     if any(choice not in question.options for choice in choices):
         raise invalid(f"{field}.choices", f"{field}.choices holds something that is not one of the options.")
@@ -72,7 +72,7 @@ def _checked(question: Question, answer: Answer, field: str) -> dict[str, Any]:
 
 
 async def answer_questions(context: Context, request_id: str, answers: Sequence[Answer]) -> Turn:
-    def respond(request: InputRequest) -> dict[str, Any]:
+    def respond(request: InputRequest) -> QuestionsResponse:
         questions = questions_of(request)
         if not questions:
             raise invalid("requestId", "This request is a plan; use reviewPlan.")
@@ -85,10 +85,10 @@ async def answer_questions(context: Context, request_id: str, answers: Sequence[
 
 
 async def review_plan(context: Context, request_id: str, approve: bool, feedback: str | None) -> Turn:
-    def respond(request: InputRequest) -> dict[str, Any]:
+    def respond(request: InputRequest) -> PlanResponse:
         if request.plan is None:
             raise invalid("requestId", "This request holds questions; use answerQuestions.")
-        return PlanReview(approve, _own_words(feedback, "feedback"))._asdict()
+        return {"approved": approve, "feedback": _own_words(feedback, "feedback")}
 
     return await _continue_turn(
         context, request_id, f"The plan was {'approved' if approve else 'sent back'}.", respond
@@ -114,7 +114,10 @@ async def _lock_open(tx: Connection, viewer: Viewer, request_id: str) -> tuple[L
 
 
 async def _continue_turn(
-    context: Context, request_id: str, summary: str, respond: Callable[[InputRequest], dict[str, Any]]
+    context: Context,
+    request_id: str,
+    summary: str,
+    respond: Callable[[InputRequest], QuestionsResponse | PlanResponse],
 ) -> Turn:
     viewer = context.viewer
     await admit_turn(context)

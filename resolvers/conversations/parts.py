@@ -1,13 +1,13 @@
 """A reply's text and log, as typed parts."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 from enum import StrEnum
 from typing import Any, NamedTuple
 
 from chartside.assistant import log
-from chartside.assistant.log import Entry, EntryKind
+from chartside.assistant.log_entries import Entry
 from chartside.charts.describe import SpecChange
-from chartside.charts.snapshots import ChartPreview, thaw_table
+from chartside.charts.snapshots import ChartPreview, FrozenTable, thaw_table
 from chartside.sources.source import Table
 
 
@@ -27,7 +27,7 @@ class ToolPart(NamedTuple):
     name: str
     status: ToolStatus
     summary: str | None = None
-    frozen_table: dict[str, Any] | None = None
+    frozen_table: FrozenTable | None = None
 
     @property
     def table(self) -> Table | None:
@@ -50,13 +50,13 @@ class ChartPreviewPart(NamedTuple):
 class ActionPart(NamedTuple):
     key: str
     action_id: str
-    settled: dict[str, Any] | None  # in a copy of the message: all that is left of the action
+    settled: Mapping[str, Any] | None  # a `SettledAction`, if the message is a copy
 
 
 class InputRequestPart(NamedTuple):
     key: str
     request_id: str
-    settled: dict[str, Any] | None
+    settled: Mapping[str, Any] | None  # a `SettledRequest`, if the message is a copy
 
 
 class SetupLinkPart(NamedTuple):
@@ -87,45 +87,39 @@ Part = (
     | InvoicesPart
 )
 
-_BUILDERS: dict[str, Callable[[str, Entry], Part]] = {
-    EntryKind.CALL: lambda key, entry: ToolPart(key, entry["name"], ToolStatus.RUNNING),
-    EntryKind.RESULT: lambda _, entry: ToolPart(
-        str(entry["key"]),
-        entry["name"],
-        ToolStatus.SUCCEEDED if entry["ok"] else ToolStatus.FAILED,
-        entry["summary"],
-        entry.get("table"),
-    ),
-    EntryKind.CHART_CHANGE: lambda key, entry: ChartChangePart(
-        key,
-        entry["chart_id"],
-        entry["chart_name"],
-        entry["version"],
-        [SpecChange(**each) for each in entry["changes"]],
-    ),
-    EntryKind.PREVIEW: lambda key, entry: ChartPreviewPart(key, ChartPreview(entry["preview"])),
-    EntryKind.ACTION: lambda key, entry: ActionPart(key, entry["id"], entry.get("settled")),
-    EntryKind.INPUT: lambda key, entry: InputRequestPart(key, entry["id"], entry.get("settled")),
-    EntryKind.SETUP: lambda key, entry: SetupLinkPart(key, entry["url"]),
-    EntryKind.INVOICES: lambda key, entry: InvoicesPart(
-        key, entry["ids"], [InvoiceProblem(*each) for each in entry["problems"]]
-    ),
-}
 
-
-def part_of(entry: Entry, place: int) -> Part:
-    """A part's key is its entry's place in the log; a result takes its call's, and so replaces it."""
-    return _BUILDERS[entry["kind"]](str(place), entry)
+def part_of(entry: Entry, index: int) -> Part:
+    """A part's key is its entry's index in the log. A result takes its call's key, and so replaces that part."""
+    if entry["kind"] == "result":
+        status = ToolStatus.SUCCEEDED if entry["ok"] else ToolStatus.FAILED
+        return ToolPart(str(entry["key"]), entry["name"], status, entry["summary"], entry.get("table"))
+    key = str(index)
+    match entry["kind"]:
+        case "call":
+            return ToolPart(key, entry["name"], ToolStatus.RUNNING)
+        case "chart_change":
+            changes = [SpecChange(**each) for each in entry["changes"]]
+            return ChartChangePart(key, entry["chart_id"], entry["chart_name"], entry["version"], changes)
+        case "preview":
+            return ChartPreviewPart(key, ChartPreview(entry["preview"]))
+        case "action":
+            return ActionPart(key, entry["id"], entry.get("settled"))
+        case "input":
+            return InputRequestPart(key, entry["id"], entry.get("settled"))
+        case "setup":
+            return SetupLinkPart(key, entry["url"])
+        case "invoices":
+            return InvoicesPart(key, entry["ids"], [InvoiceProblem(*each) for each in entry["problems"]])
 
 
 def parts_of(text: str, stored_log: Sequence[str]) -> list[Part]:
     parts: dict[str, Part] = {}
-    place = 0
+    index = 0
     for piece in log.interleave(text, log.decode(stored_log)):
         if isinstance(piece, str):
-            part: Part = TextPart(f"text{place}", piece)
+            part: Part = TextPart(f"text{index}", piece)
         else:
-            part = part_of(piece, place)
-            place += 1
+            part = part_of(piece, index)
+            index += 1
         parts[part.key] = part
     return list(parts.values())

@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
 from chartside.assistant import log
-from chartside.assistant.log import Entry, EntryKind
+from chartside.assistant.log_entries import Entry
 from chartside.assistant.references import home_dashboards
 from chartside.assistant.tools.editing import change_chart, change_entry
 from chartside.charts import store
@@ -16,7 +17,7 @@ from chartside.db.database import Connection
 from chartside.db.queries import charts, history
 from chartside.db.queries.charts import Chart
 from chartside.db.queries.conversations import Conversation
-from chartside.db.queries.requests import ActionKind, ActionStatus
+from chartside.db.queries.requests import ActionKind
 from chartside.db.statements import Viewer
 
 from .copies import detach
@@ -28,7 +29,8 @@ TAKE_BACK = "take_back_changes"
 class MadeVersion(NamedTuple):
     chart_id: str
     version: int
-    result: Entry  # of the call that made or proposed it
+    tool: str | None  # the call that made or proposed it
+    fingerprint: str | None
 
 
 class TakenBack(NamedTuple):
@@ -42,21 +44,26 @@ async def _logs(tx: Connection, stored_logs: Sequence[list[str] | None]) -> list
     return logs
 
 
-def _after_results(logs: Sequence[list[Entry]], kind: EntryKind) -> Iterator[tuple[Entry, Entry]]:
-    """Each entry of this kind, with the result of its call, which comes directly before it."""
+def _with_calls(logs: Sequence[list[Entry]]) -> Iterator[tuple[Entry, str | None, str | None]]:
+    """Each entry, with the tool name and fingerprint of the result directly before it, if there is one."""
     for entries in logs:
-        yield from ((result, entry) for result, entry in pairwise(entries) if entry["kind"] == kind)
+        for previous, entry in pairwise(entries):
+            if previous["kind"] == "result":
+                yield entry, previous["name"], previous.get("fingerprint")
+            else:
+                yield entry, None, None
 
 
 def _versions_made(logs: Sequence[list[Entry]]) -> Iterator[MadeVersion]:
-    for result, entry in _after_results(logs, EntryKind.CHART_CHANGE):
-        if result.get("name") != TAKE_BACK:
-            yield MadeVersion(entry["chart_id"], entry["version"], result)
-    for result, entry in _after_results(logs, EntryKind.ACTION):
-        action = entry["settled"]
-        applied = (action["kind"], action["status"]) == (ActionKind.UPDATE_CHART, ActionStatus.APPLIED)
-        if applied and action["chart_id"] and action["chart_version"]:
-            yield MadeVersion(action["chart_id"], action["chart_version"] + 1, result)
+    for entry, tool, fingerprint in _with_calls(logs):
+        if entry["kind"] == "chart_change" and tool != TAKE_BACK:
+            yield MadeVersion(entry["chart_id"], entry["version"], tool, fingerprint)
+    for entry, tool, fingerprint in _with_calls(logs):
+        if entry["kind"] == "action":
+            action = entry["settled"]
+            applied = action["kind"] == ActionKind.UPDATE_CHART and action["status"] == "APPLIED"
+            if applied and action["chart_id"] and action["chart_version"]:
+                yield MadeVersion(action["chart_id"], action["chart_version"] + 1, tool, fingerprint)
 
 
 async def _is_undone(tx: Connection, viewer: Viewer, chart_id: str, numbers: list[int]) -> bool:
@@ -77,12 +84,12 @@ async def not_to_repeat(
     done = {each for answer in answers for each in answer["done_before"] or ()}
     done.update(each for entries in logs for each in log.changes_made(entries))
     if replacing:  # which also ends the proposals that were never approved
-        for result, entry in _after_results(logs, EntryKind.ACTION):
-            if entry["settled"]["status"] != ActionStatus.APPLIED:
-                done.discard(result.get("fingerprint"))
+        for entry, _, fingerprint in _with_calls(logs):
+            if entry["kind"] == "action" and entry["settled"]["status"] != "APPLIED":
+                done.discard(fingerprint)
     by_call = defaultdict(list)
     for made in _versions_made(logs):
-        by_call[made.result.get("fingerprint"), made.result.get("name"), made.chart_id].append(made.version)
+        by_call[made.fingerprint, made.tool, made.chart_id].append(made.version)
     for (fingerprint, tool, chart_id), numbers in by_call.items():
         # A patch that still stands changes nothing the second time. An undo would go further back.
         if tool == change_chart.name or await _is_undone(tx, viewer, chart_id, numbers):
@@ -120,15 +127,15 @@ async def take_back(
         chart = await charts.BY_ID.first(tx, viewer, ids=[chart_id])
         if chart is None or chart.team_id != conversation.team_id:
             continue
-        call = {"key": len(entries), "name": TAKE_BACK}
+        result = partial(log.result, len(entries), TAKE_BACK)
         subject = f'The earlier changes to the chart "{chart.name}"'
         try:
             after = await _take_back_one(tx, viewer, chart, numbers, turn_id)
         except Failure as failure:
-            entries.append(log.result_of(call, False, f"{subject} were not taken back. {failure.message}"))
+            entries.append(result(False, f"{subject} were not taken back. {failure.message}"))
         else:
             if after == chart:
                 continue
-            entries += [log.result_of(call, True, f"{subject} were taken back."), change_entry(chart, after)]
+            entries += [result(True, f"{subject} were taken back."), change_entry(chart, after)]
         sources |= home_dashboards(chart) if chart.viewer_can_edit else {chart.dashboard_id}
-    return TakenBack([{**entry, "at": 0} for entry in entries], sources)
+    return TakenBack(log.placed_at(0, entries), sources)

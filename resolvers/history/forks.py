@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 from chartside.assistant import log
-from chartside.assistant.log import EntryKind
 from chartside.core.errors import invalid
 from chartside.core.ids import Kind, check_id, new_id
 from chartside.core.text import check_text
@@ -77,7 +76,7 @@ async def _copy(
     )
     logs = [log.decode(copy["log"]) for copy in copies]
     await detach(tx, logs)
-    for entry in (entry for entries in logs for entry in entries if entry["kind"] == EntryKind.SETUP):
+    for entry in (entry for entries in logs for entry in entries if entry["kind"] == "setup"):
         entry["url"] = entry["url"].replace(conversation.id, fork_id)
     rewritten = [
         {"id": copy["id"], "log": log.encode(entries)} for copy, entries in zip(copies, logs, strict=True)

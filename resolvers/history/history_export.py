@@ -11,7 +11,7 @@ from pydantic.alias_generators import to_camel
 
 from chartside.assistant import log
 from chartside.assistant.builtin.markdown import plain
-from chartside.assistant.log import Entry, EntryKind
+from chartside.assistant.log_entries import Entry
 from chartside.core.errors import unauthenticated
 from chartside.core.ids import Kind, check_id
 from chartside.core.json_encoding import to_json_bytes
@@ -28,13 +28,12 @@ from chartside.resolvers.paging import MAX_PAGE_SIZE, PageRequest
 
 from . import json_reader
 from .copies import detach
+from .history_format import FileEntry, FileInvoicesEntry
 from .history_records import FORMAT, VERSION
 from .transcript_markdown import as_markdown
 
 HISTORY_PATH = "/files/history.json"
 _MESSAGES_AT_ONCE = 200
-# A call's other keys are the provider's state, such as the model's reasoning.
-_CALL_KEYS = ("kind", "at", "key", "round", "name", "arguments")
 _TRANSCRIPT = Guarded(messages.RANGE_WITH_SOURCES)
 
 
@@ -44,7 +43,7 @@ def markdown_path(conversation_id: str) -> str:
 
 async def _transcript(
     context: Context, conversation: Conversation
-) -> AsyncIterator[tuple[list[Record], list[list[log.Entry]]]]:
+) -> AsyncIterator[tuple[list[Record], list[list[Entry]]]]:
     """Some messages at a time, and their logs."""
     for first in range(1, conversation.message_count + 1, _MESSAGES_AT_ONCE):
         last = min(conversation.message_count, first + _MESSAGES_AT_ONCE - 1)
@@ -71,27 +70,30 @@ async def export_markdown(context: Context, conversation_id: str) -> Download:
 
 def _drop_table_rows(entries: list[Entry]) -> None:
     for entry in entries:
-        preview = entry.get("settled", {}).get("proposal", entry).get("preview", {})
-        if table := entry.get("table") or preview.get("data"):
-            table.update(rows="[]", truncated=True)
+        if table := log.table_in(entry):
+            table.update({"rows": "[]", "truncated": True})
 
 
 def _message_json(row: Record, entries: list[Entry], drafts: list[tuple[str, int]]) -> bytes:
     """Adds the id and the message's position of each of its invoice drafts to `drafts`."""
     live = row["turn_status"] in LIVE
     if live:
-        entries += [
-            {**log.result_of(call, False, "Not finished."), "at": len(row["text"])}
-            for call in log.open_calls(entries)
-        ]
-    for place, entry in enumerate(entries):
-        if entry["kind"] == EntryKind.CALL:
-            entries[place] = {key: entry[key] for key in _CALL_KEYS}
-        elif entry["kind"] == EntryKind.INVOICES:
-            del entry["ids"]
-            ids = log.decode(row["log"])[place]["ids"]  # `detach` has emptied them
-            entry["drafts"] = list(range(len(drafts) + 1, len(drafts) + len(ids) + 1))
-            drafts += [(each, row["position"]) for each in ids]
+        unfinished = [log.result_of(call, False, "Not finished.") for call in log.open_calls(entries)]
+        entries += log.placed_at(len(row["text"]), unfinished)
+    exported: list[FileEntry] = []
+    for index, entry in enumerate(entries):
+        if entry["kind"] == "invoices":
+            original = log.decode(row["log"])[index]  # `detach` has emptied the copy's ids
+            assert original["kind"] == "invoices"
+            places = list(range(len(drafts) + 1, len(drafts) + len(original["ids"]) + 1))
+            drafts += [(each, row["position"]) for each in original["ids"]]
+            exported.append(
+                FileInvoicesEntry(kind="invoices", at=entry["at"], problems=entry["problems"], drafts=places)
+            )
+            continue
+        if entry["kind"] == "call":  # the provider's state can hold the model's reasoning
+            del entry["id"], entry["provider_data"]
+        exported.append(entry)
     message = {
         "role": row["role"],
         "text": row["text"],
@@ -101,7 +103,7 @@ def _message_json(row: Record, entries: list[Entry], drafts: list[tuple[str, int
         "rating": row["rating"],
         "ratingComment": row["rating_comment"],
         "sources": [] if row["redacted"] else row["sources"],
-        "log": entries,
+        "log": exported,
     }
     if len(written := to_json_bytes(message)) <= json_reader.MAX_BYTES:
         return written

@@ -8,7 +8,7 @@ from tempfile import TemporaryFile
 from typing import Any, BinaryIO, NamedTuple, TypeVar
 
 from chartside.assistant import log
-from chartside.assistant.log import Entry, EntryKind
+from chartside.assistant.log_entries import Entry, InvoicesEntry
 from chartside.assistant.references import dashboard_of, home_dashboards, visible_references
 from chartside.assistant.setup_link import setup_link
 from chartside.core.errors import not_found
@@ -19,6 +19,7 @@ from chartside.db.queries.messages import MessageRole
 from chartside.resolvers.context import Context
 from chartside.resolvers.conversations.ownership import ai_withdrawn
 
+from .history_format import FileEntry
 from .history_records import Conversation
 from .history_spool import Head, Spool
 
@@ -85,18 +86,19 @@ class _Rows:
         self._sources_so_far |= own
         return sorted(own)
 
-    def _entry(self, entry: Entry) -> Entry:
+    def _entry(self, entry: FileEntry) -> Entry:
         match entry["kind"]:
-            case EntryKind.CALL:
-                entry.update(id="", provider_data=None)
-            case EntryKind.SETUP:
-                entry["url"] = self._setup_link
-            case EntryKind.ACTION:
+            case "call":
+                entry.update({"id": "", "provider_data": None})
+            case "setup":
+                entry["url"] = self._setup_link  # never the file's own, which could lead anywhere
+            case "action":
                 entry["id"] = new_id(Kind.ACTION)
-            case EntryKind.INPUT:
+            case "input":
                 entry["id"] = new_id(Kind.INPUT_REQUEST)
-            case EntryKind.INVOICES:
-                entry["ids"] = list(map(self.draft_id, entry.pop("drafts", ())))
+            case "invoices":
+                ids = list(map(self.draft_id, entry.get("drafts", ())))
+                return InvoicesEntry(kind="invoices", at=entry["at"], ids=ids, problems=entry["problems"])
         return entry
 
 

@@ -18,6 +18,7 @@ from pydantic import (
 )
 from pydantic.alias_generators import to_camel
 
+from chartside.core.constraints import Count, Items, Moment, Name, Position, Text
 from chartside.db.queries.conversations import TitleSource
 from chartside.db.queries.invoices import InvoiceDraftStatus
 from chartside.db.queries.messages import MessageRole, Rating
@@ -25,7 +26,7 @@ from chartside.invoices import fields
 from chartside.invoices.reading import MAX_FILE_BYTES
 from chartside.resolvers.invoices.invoice_fields import columns_of_read
 
-from .history_format import MAX_IMPORTED_MESSAGE_LENGTH, Count, Entry, Items, Moment, Name, Place, Text
+from .history_format import MAX_IMPORTED_MESSAGE_LENGTH, CheckedEntry
 
 FORMAT, VERSION = "chartside-history", 2
 
@@ -43,7 +44,7 @@ class Message(_Record):
     rating: Rating | None = None
     rating_comment: Annotated[Text, Field(max_length=MAX_IMPORTED_MESSAGE_LENGTH)] | None = None
     sources: Annotated[list[Name], Field(fail_fast=True)] | None = None
-    log: Items[Entry] = Field(default_factory=list)
+    log: Items[CheckedEntry] = Field(default_factory=list)
 
     @model_validator(mode="after")
     def _fits_its_role(self) -> Self:
@@ -53,14 +54,13 @@ class Message(_Record):
             raise ValueError("a user's message is text alone, and is not empty")
         if self.role is MessageRole.USER and len(self.text) > MAX_IMPORTED_MESSAGE_LENGTH:
             raise ValueError(f"a user's message has {MAX_IMPORTED_MESSAGE_LENGTH:,} characters at most")
-        places = [entry.at for entry in self.log]
+        places = [entry["at"] for entry in self.log]
         if places != sorted(places) or max(places, default=0) > len(self.text):
             raise ValueError("the log's places do not fit the text")
         return self
 
     def columns(self) -> dict[str, Any]:
-        entries = [entry.model_dump(mode="json", exclude_unset=True) for entry in self.log]
-        return self.model_dump(exclude={"log"}) | {"log": entries}
+        return self.model_dump(exclude={"log"}) | {"log": self.log}
 
 
 def _amount(text: object) -> Decimal:
@@ -80,8 +80,8 @@ Day = Annotated[date, Field(ge=date(fields.EARLIEST_YEAR, 1, 1), le=date(fields.
 
 
 class Draft(_Record):
-    place: Place  # by which a log names it
-    message: Place
+    place: Position  # by which a log names it
+    message: Position
     status: InvoiceDraftStatus
     invoice_id: Name | None
     supplier: Annotated[Text, Field(max_length=fields.MAX_SUPPLIER_LENGTH)] | None

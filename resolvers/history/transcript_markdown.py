@@ -7,8 +7,8 @@ from itertools import zip_longest
 
 from asyncpg import Record
 
-from chartside.assistant import log
 from chartside.assistant.builtin.markdown import plain
+from chartside.assistant.log_entries import Entry
 from chartside.charts.drawing.labels import cut_short
 from chartside.db.queries.messages import MessageRole
 from chartside.db.queries.turns import TurnStatus
@@ -59,23 +59,26 @@ def _table(table: Table | None) -> Iterator[str]:
             yield f"*{cut_short(table)}*"
 
 
-def _asked_and_decided(entries: list[log.Entry]) -> Iterator[str]:
+def _asked_and_decided(entries: list[Entry]) -> Iterator[str]:
     """What the person answered, and how proposals ended: no message's text has these."""
     for entry in entries:
-        if entry["kind"] == log.EntryKind.ACTION:
+        if entry["kind"] == "action":
             yield f"The proposal: {entry['settled']['status'].lower()}."
-        elif entry["kind"] == log.EntryKind.INPUT:
-            request, response = entry["settled"], entry["settled"]["response"] or {}
+        elif entry["kind"] == "input":
+            request = entry["settled"]
+            response, answers = request["response"], []
             if request["plan"]:
                 yield f"Plan: {request['plan']}"
-            if "approved" in response:
+            if response and "approved" in response:
                 yield f"You {'approved' if response['approved'] else 'rejected'} it. {response['feedback'] or ''}"
-            for question, answer in zip_longest(request["questions"], response.get("answers", ())):
+            elif response:
+                answers = response["answers"]
+            for question, answer in zip_longest(request["questions"], answers):
                 given = [*answer["choices"], answer["text"]] if answer else []
                 yield f"{question['text']} — {', '.join(filter(None, given)) or 'No answer.'}"
 
 
-def _reply(row: Record, entries: list[log.Entry]) -> Iterator[str]:
+def _reply(row: Record, entries: list[Entry]) -> Iterator[str]:
     def note(text: str) -> str:
         return "" if plain(text) in row["text"] else f"> {plain(text)}"
 
@@ -92,7 +95,7 @@ def _reply(row: Record, entries: list[log.Entry]) -> Iterator[str]:
     yield from map(note, _asked_and_decided(entries))
 
 
-def as_markdown(row: Record, entries: list[log.Entry]) -> str:
+def as_markdown(row: Record, entries: list[Entry]) -> str:
     by_user = row["role"] == MessageRole.USER
     blocks = [f"## {'You' if by_user else 'Assistant'} · {row['created_at']:%Y-%m-%d %H:%M} UTC"]
     if row["redacted"]:

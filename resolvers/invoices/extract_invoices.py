@@ -5,10 +5,9 @@ import hashlib
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from chartside.assistant import log
 from chartside.assistant.builtin.markdown import plain
 from chartside.assistant.invoice_reading import read_invoice
-from chartside.assistant.log import EntryKind
+from chartside.assistant.log_entries import InvoicesEntry
 from chartside.core.errors import Failure, invalid, not_found
 from chartside.core.ids import Kind, check_id, new_id
 from chartside.core.text import check_text
@@ -149,11 +148,11 @@ async def extract_invoices(
         ),
         NewMessage(summary_id, MessageRole.ASSISTANT, summary),
     ]
-    entry: log.Entry = {
-        "kind": EntryKind.INVOICES,
+    entry: InvoicesEntry = {
+        "kind": "invoices",
         "at": len(summary),
         "ids": draft_ids,
-        "problems": list(map(list, problems)),
+        "problems": [(each.filename, each.code, each.message) for each in problems],
     }
     async with context.db.transaction() as tx:
         if not (earlier := await earlier_ids(tx, *claim)):

@@ -6,7 +6,7 @@ from typing import Annotated
 import strawberry
 from strawberry import ID
 
-from chartside.assistant.tools.asking import QuestionKind
+from chartside.assistant.log_entries import QuestionKind
 from chartside.charts.revert import ChangeStanding
 from chartside.db.queries.requests import ActionKind, ActionStatus, InputRequestStatus
 from chartside.resolvers.conversations import actions, input_requests
