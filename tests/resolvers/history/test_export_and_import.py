@@ -136,7 +136,7 @@ async def test_a_small_file_cannot_ask_for_much_work(world, monkeypatch):
     file = await exported(world.editor)
     for old, new in (
         ('"replacedFrom":null', '"replacedFrom":1e99999999999999999999'),
-        ("600.60", "1e9999999"),
+        ("600.6", "1e9999999"),
     ):
         assert old in file
         assert (await imported(world.admin, world, file.replace(old, new)))["field"] == "file"
