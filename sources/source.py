@@ -67,12 +67,22 @@ Records = Sequence[Sequence[Any]]
 
 
 @dataclass(frozen=True, slots=True)
+class Note:
+    """Something that was skipped, guessed or set aside. A client words it from `code` and `values`."""
+
+    code: str
+    message: str  # in English
+    values: dict[str, Any] = field(default_factory=dict, hash=False)  # plain JSON
+
+
+@dataclass(frozen=True, slots=True)
 class Table:
     columns: tuple[Column, ...]
     rows: list[list[Cell]]  # dates in ISO 8601
     truncated: bool = False
     computed_at: datetime | None = field(default=None, compare=False)  # when its source was read
     byte_count: int = field(default=0, compare=False)  # roughly, as JSON
+    notes: tuple[Note, ...] = ()
 
 
 class Source(Protocol):

@@ -32,6 +32,13 @@ class Column:
     type: ColumnType = described("What it holds.")
 
 
+@strawberry.type(description="Something that was skipped, guessed or set aside.")
+class Note:
+    code: str = described("Its kind, which lets a client word it in its own language. More may be added.")
+    message: str = described("In English.")
+    values: JSON = described("An object of the names and numbers that the message mentions.")
+
+
 @strawberry.type(description="Rows under typed columns.")
 class Table:
     columns: list[Column] = described("In order.")
@@ -39,6 +46,7 @@ class Table:
         "Lists in column order: numbers as JSON numbers, dates in ISO 8601, missing values as null."
     )
     truncated: bool = described("Whether more rows were left out.")
+    notes: list[Note] = described("What a reader of these rows should know.")
 
 
 @strawberry.type(

@@ -9,6 +9,14 @@ graphql(`
 `);
 
 graphql(`
+  fragment Note on Note {
+    code
+    message
+    values
+  }
+`);
+
+graphql(`
   fragment Table on Table {
     columns {
       name
@@ -16,6 +24,9 @@ graphql(`
     }
     rows
     truncated
+    notes {
+      ...Note
+    }
   }
 `);
 

@@ -1,0 +1,2 @@
+/** The notes that come from reading a file. */
+export const fileNotes = { en: {}, cs: {} };
