@@ -2,7 +2,7 @@
 
 import typer
 
-from .commands import datasets, history, operations, serve, users
+from .commands import datasets, history, operations, serve, teams, users
 
 app = typer.Typer(
     help="A GraphQL server for AI conversations that live beside charts.",
@@ -16,6 +16,7 @@ app.command()(operations.doctor)
 app.command()(operations.backup)
 app.command()(operations.restore)
 app.add_typer(users.app, name="user")
+app.add_typer(teams.app, name="team")
 app.add_typer(datasets.app, name="dataset")
 app.add_typer(history.app, name="history")
 

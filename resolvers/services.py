@@ -11,7 +11,7 @@ from chartside.charts.data import DataReader
 from chartside.core.ciphers import SecretBox
 from chartside.core.faults import log_fault
 from chartside.core.rate_limits import RateLimits
-from chartside.db import housekeeping, search_index
+from chartside.db import housekeeping, quota, search_index
 from chartside.db.batches import Batches
 from chartside.db.database import CONNECTION_LOST, Database
 from chartside.db.notifications import UPLOADS, Notifications
@@ -38,6 +38,7 @@ class Services:
         self.runner = TurnRunner(self.db, self.notifications, self.assistant.answer)
         self.invoice_reader = InvoiceReader()
         self.limits = RateLimits(settings.rate_limit == "on")
+        self.quota = settings.quota()
         self.progress = Batches(self.db, turns.PROGRESS)
         self.changes = Batches(self.db, changes.SINCE)
 
@@ -52,6 +53,7 @@ class Services:
             (partial(housekeeping.remove_expired, self.db), 60),
             (partial(housekeeping.apply_retention, self.db), 60),
             (partial(search_index.index_old_backlogs, self.db), 10),
+            (partial(quota.add_up_changes, self.db), 1),
             (self._remove_stale_copies, 1),
             (self.data.upload_profiles.make_missing, 0.25),
         )

@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, Field, SecretStr, model_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from chartside.assistant.providers.config import ModelConfig
+from chartside.db.quota import Quota
 from chartside.sources.settings import SourceSettings
 
 
@@ -49,6 +50,7 @@ class Settings(BaseSettings):
     connection_setup_url: str = "/connections/new"
 
     data_memory_mb: int = Field(default=1024, ge=256)
+    team_storage_mb: int = Field(default=10_240, ge=1, le=1 << 40)
     cache_dir: Path | None = None
     cache_size_mb: int = Field(default=10_240, ge=1)
 
@@ -81,6 +83,9 @@ class Settings(BaseSettings):
         return SourceSettings(
             self.connection_hosts, folder, self.cache_size_mb << 20, self.data_memory_mb << 20
         )
+
+    def quota(self) -> Quota:
+        return Quota(self.team_storage_mb << 20)
 
     def language_model(self) -> ModelConfig | None:
         if self.model is None or self.ai == "off":

@@ -25,6 +25,7 @@ enum(
     ALREADY_DECIDED="The action or request is settled, or has expired.",
     AI_UNAVAILABLE="AI is switched off for the server, the team or the viewer.",
     BUDGET_EXCEEDED="The team's monthly budget does not cover another model call.",
+    STORAGE_FULL="The team's storage limit does not leave room for this. Nothing was changed.",
     MODEL_FAILED="The model gave no usable reply.",
     DATA_UNAVAILABLE="The data cannot be read, or no longer fits the chart.",
 )

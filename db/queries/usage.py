@@ -10,6 +10,7 @@ from sqlalchemy.dialects.postgresql import insert
 from chartside.db.access import VIEWER_ID, administers, viewer_in
 from chartside.db.statements import Guarded, Trusted, among, param, params
 from chartside.db.tables.people import account, member, team
+from chartside.db.tables.storage import team_storage
 from chartside.db.tables.turns import model_call, team_spend
 
 
@@ -19,6 +20,8 @@ class Allowance(NamedTuple):
     ai_allowed: bool
     budget_usd: Decimal | None
     spent_usd: Decimal
+    stored_bytes: int
+    limit_bytes: int | None
 
 
 class MemberUsage(NamedTuple):
@@ -42,9 +45,12 @@ ALLOWANCES = Guarded(
         member.c.ai_allowed,
         team.c.monthly_budget_usd.label("budget_usd"),
         func.coalesce(team_spend.c.usd, 0).label("spent_usd"),
+        func.coalesce(team_storage.c.byte_count, 0).label("stored_bytes"),
+        team_storage.c.limit_bytes,
     )
     .join_from(team, member, viewer_in(team.c.id))
     .outerjoin(team_spend, (team_spend.c.team_id == team.c.id) & (team_spend.c.month == _this_month))
+    .outerjoin(team_storage, team_storage.c.team_id == team.c.id)
     .where(among(team.c.id)),
     Allowance,
 )

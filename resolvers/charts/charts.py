@@ -14,6 +14,7 @@ from chartside.charts.store import spec_of
 from chartside.core import errors
 from chartside.core.errors import invalid, not_found
 from chartside.core.ids import Kind, check_id
+from chartside.db.database import Connection
 from chartside.db.queries import charts
 from chartside.db.queries.charts import Chart
 from chartside.db.queries.dependents import dependents_of
@@ -82,13 +83,20 @@ def _spec(fields: Mapping[str, Any], kept: Mapping[str, Any]) -> ChartSpec:
     )
 
 
+async def _within_quota(context: Context, tx: Connection, chart: Chart) -> Chart:
+    """Every version of a chart is kept, and so counts."""
+    await context.services.quota.enforce(tx, chart.team_id)
+    return chart
+
+
 async def create(
     context: Context, dashboard_id: str, dataset_id: str, name: str, spec: Mapping[str, Any]
 ) -> Chart:
     check_id(dashboard_id, Kind.DASHBOARD, "dashboardId")
     check_id(dataset_id, Kind.DATASET, "datasetId")
     async with context.db.transaction() as tx:
-        return await store.create(tx, context.viewer, dashboard_id, dataset_id, name, _spec(spec, {}))
+        chart = await store.create(tx, context.viewer, dashboard_id, dataset_id, name, _spec(spec, {}))
+        return await _within_quota(context, tx, chart)
 
 
 async def update(
@@ -105,9 +113,10 @@ async def update(
     async with context.db.transaction() as tx:
         chart = await store.lock(tx, context.viewer, chart_id, expected_version)
         new_spec = None if spec is None else _spec(spec, dict(spec_of(chart)))
-        return await store.update(
+        chart = await store.update(
             tx, context.viewer, chart, name=name, spec=new_spec, dashboard_id=dashboard_id
         )
+        return await _within_quota(context, tx, chart)
 
 
 async def restore(context: Context, chart_id: str, version: int, expected_version: int) -> Chart:
@@ -115,7 +124,7 @@ async def restore(context: Context, chart_id: str, version: int, expected_versio
         chart = await store.lock(
             tx, context.viewer, check_id(chart_id, Kind.CHART, "chartId"), expected_version
         )
-        return await store.restore(tx, context.viewer, chart, version)
+        return await _within_quota(context, tx, await store.restore(tx, context.viewer, chart, version))
 
 
 async def undo(context: Context, chart_id: str, expected_version: int) -> Chart:
@@ -123,13 +132,13 @@ async def undo(context: Context, chart_id: str, expected_version: int) -> Chart:
         chart = await store.lock(
             tx, context.viewer, check_id(chart_id, Kind.CHART, "chartId"), expected_version
         )
-        return await store.undo(tx, context.viewer, chart)
+        return await _within_quota(context, tx, await store.undo(tx, context.viewer, chart))
 
 
 async def revert(context: Context, chart_id: str, version: int) -> Chart:
     async with context.db.transaction() as tx:
         chart = await store.lock(tx, context.viewer, check_id(chart_id, Kind.CHART, "chartId"))
-        return await store.revert(tx, context.viewer, chart, [version])
+        return await _within_quota(context, tx, await store.revert(tx, context.viewer, chart, [version]))
 
 
 async def _standings(context: Context, asked: list[tuple[str, int]]) -> list[ChangeStanding | None]:

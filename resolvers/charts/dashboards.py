@@ -39,6 +39,7 @@ async def create(context: Context, team_id: str, name: str) -> Dashboard:
         await dashboards.INSERT.run(tx, id=dashboard_id, team_id=team_id, name=name)
         if not team.viewer_can_administer:
             await dashboards.GRANT.run(tx, user_id=viewer.id, dashboard_id=dashboard_id, team_id=team_id)
+        await context.services.quota.enforce(tx, team_id)
         return await editable_dashboard(tx, viewer, dashboard_id)
 
 

@@ -40,4 +40,5 @@ async def append_messages(
             # Nothing tells what an appended answer drew on, so it takes all that it could have.
             sources = {*locked.state.sources, *await link_and_context_sources(tx, viewer, locked)}
             await append(tx, conversation_id, new, sources)
+            await context.services.quota.enforce(tx, locked.conversation.team_id)
         return await own_conversation(tx, viewer, conversation_id)

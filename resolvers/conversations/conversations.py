@@ -123,6 +123,7 @@ async def create(
         if not team.viewer_ai_allowed:
             raise ai_withdrawn()
         await insert_conversation(tx, viewer, conversation_id, team_id, title)
+        await context.services.quota.enforce(tx, team_id)
         return await own_conversation(tx, viewer, conversation_id)
 
 

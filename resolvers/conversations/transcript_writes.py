@@ -53,6 +53,7 @@ async def require_ai(db: Queryable, context: Context, team_id: str, text: str | 
     if context.services.settings.ai == "off" or not allowance.ai_enabled:
         where = "team" if context.services.settings.ai == "on" else "server"
         raise Failure(ErrorCode.AI_UNAVAILABLE, f"AI is switched off for this {where}.")
+    await context.services.quota.require_room_to_send(db, allowance)
     if allowance.budget_usd is not None and text is not None:
         check_budget(allowance, await context.services.assistant.least_cost(text))
 

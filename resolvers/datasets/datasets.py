@@ -1,5 +1,6 @@
 """Datasets made from files."""
 
+import os
 from contextlib import suppress
 from pathlib import PurePath
 from typing import BinaryIO, NamedTuple
@@ -10,7 +11,7 @@ from chartside.core.ids import Kind, check_id, new_id
 from chartside.core.text import MAX_NAME_LENGTH, check_name, storable
 from chartside.db.access import require_editor
 from chartside.db.database import Queryable
-from chartside.db.queries import datasets, uploads
+from chartside.db.queries import datasets, storage, uploads
 from chartside.db.queries.datasets import Dataset, DatasetKind
 from chartside.db.queries.dependents import require_unblocked
 from chartside.db.statements import Viewer
@@ -52,6 +53,10 @@ async def _read(
     return await context.services.sources.read_file(team_id, file.content, file.name, options, progress)
 
 
+def _size(parsed: ParsedTable) -> int:
+    return os.fstat(parsed.file.fileno()).st_size
+
+
 def _contents(upload_id: str, parsed: ParsedTable) -> dict[str, object]:
     columns = columns_to_json(parsed.columns)
     return {"column_list": columns, "row_count": parsed.row_count, "schema_name": "", "relation": upload_id}
@@ -80,13 +85,15 @@ async def upload(
     options: ReadOptions,
     progress: Progress | None = None,
 ) -> Dataset:
-    viewer, dataset_id = context.viewer, new_id(Kind.DATASET)
+    viewer, quota, dataset_id = context.viewer, context.services.quota, new_id(Kind.DATASET)
     if name is None:
         name = storable(PurePath(file.name).stem)[:MAX_NAME_LENGTH].strip() or "Dataset"
     name = check_name(name, "name")
     check_id(dashboard_id, Kind.DASHBOARD, "dashboardId")
     team_id = (await editable_dashboard(context.db, viewer, dashboard_id)).team_id
+    await quota.require_room(context.db, team_id)
     parsed = await _read(context, team_id, file, options, progress)
+    await quota.require_room(context.db, team_id, _size(parsed))
     sources, upload_id = context.services.sources, new_id(Kind.UPLOAD)
     async with sources.database_queue.turn(team_id), context.db.transaction() as tx:
         await editable_dashboard(tx, viewer, dashboard_id)
@@ -101,6 +108,7 @@ async def upload(
             **_contents(upload_id, parsed),
         )
         await sources.uploads.save(tx, upload_id, team_id, dataset_id, parsed.file)
+        await quota.enforce(tx, team_id)
         dataset = await visible_dataset(tx, viewer, dataset_id)
     return await _after_saving(context, dataset, parsed)
 
@@ -113,7 +121,7 @@ async def _editable(db: Queryable, viewer: Viewer, dataset_id: str) -> Dataset:
 async def replace(
     context: Context, dataset_id: str, file: File, options: ReadOptions, progress: Progress | None = None
 ) -> Dataset:
-    viewer = context.viewer
+    viewer, quota = context.viewer, context.services.quota
     dataset = await _editable(context.db, viewer, check_id(dataset_id, Kind.DATASET, "datasetId"))
     if dataset.kind != DatasetKind.FILE:
         raise invalid("datasetId", "Only a dataset that was uploaded can be replaced by a file.")
@@ -121,9 +129,13 @@ async def replace(
     sources, upload_id = context.services.sources, new_id(Kind.UPLOAD)
     async with sources.database_queue.turn(dataset.team_id), context.db.transaction() as tx:
         replaced = await _editable(tx, viewer, dataset_id)
+        (old_size,) = await storage.UPLOAD_BYTES.one(tx, id=replaced.relation)
+        if _size(parsed) > old_size:
+            await quota.require_room(tx, dataset.team_id, _size(parsed) - old_size)
         await uploads.DELETE.run(tx, id=replaced.relation)
         await sources.uploads.save(tx, upload_id, dataset.team_id, dataset_id, parsed.file)
         await datasets.REPLACE.run(tx, id=dataset_id, **_contents(upload_id, parsed))
+        await quota.enforce(tx, dataset.team_id)
         dataset = await visible_dataset(tx, viewer, dataset_id)
     return await _after_saving(context, dataset, parsed)
 

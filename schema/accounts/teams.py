@@ -10,7 +10,7 @@ from strawberry import ID, Maybe, Parent
 from chartside.db.access import Role
 from chartside.db.queries import people
 from chartside.resolvers import relations
-from chartside.resolvers.accounts import invitations, teams
+from chartside.resolvers.accounts import invitations, storage, teams
 from chartside.resolvers.history import erasure, marks
 from chartside.schema.charts.dashboards import Dashboard
 from chartside.schema.common import INPUT, DeleteResult, Id, Node, result
@@ -88,6 +88,12 @@ class FeedbackTotals:
     down: int = described("Thumbs down.")
 
 
+@strawberry.type(description="What a team stores, and may store. Only the operator sets the limit.")
+class StorageUse:
+    used_bytes: float = described("A whole number, which can outgrow an Int.")
+    limit_bytes: float = described("A write that would pass it is STORAGE_FULL.")
+
+
 @strawberry.type(description="People who share dashboards and an AI budget.")
 class Team(Node):
     name: str = described("Unique on this server.")
@@ -108,6 +114,7 @@ class Team(Node):
     invitations = resolved(
         list[Invitation], relations.team_invitations, "Empty except for owners and admins.", items=5
     )
+    storage = resolved(StorageUse, storage.storage_use, "Its use of storage, and its limit.")
     spent_this_month_usd = resolved(
         Decimal, teams.spent_this_month, "With the estimates of calls under way. Months are UTC's."
     )

@@ -6,6 +6,11 @@ const UNITS: [Intl.RelativeTimeFormatUnit, number][] = [
   ["minute", 60],
 ];
 
+const BYTE_UNITS: [string, number][] = [
+  ["GB", 2 ** 30],
+  ["MB", 2 ** 20],
+];
+
 function formats(language: Language) {
   const number = new Intl.NumberFormat(language, { maximumFractionDigits: 20 });
   const cell = new Intl.NumberFormat(language, {
@@ -25,6 +30,10 @@ function formats(language: Language) {
   return {
     number: (value: number) => number.format(value),
     cell: (value: number) => cell.format(value),
+    bytes(count: number) {
+      const [unit, size] = BYTE_UNITS.find(([, least]) => count >= least) ?? ["kB", 2 ** 10];
+      return `${(count / size).toLocaleString(language, { maximumFractionDigits: 2 })} ${unit}`;
+    },
     usd: (value: string | number) => usd.format(Number(value)),
     date: (moment: string) => date.format(new Date(moment)),
     dateTime: (moment: string) => dateTime.format(new Date(moment)),

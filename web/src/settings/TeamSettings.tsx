@@ -13,6 +13,7 @@ import { Section } from "@/ui/layout";
 import { useCommon } from "@/ui/messages";
 import { RemoveMember } from "./Members";
 import { useT } from "./messages";
+import { Storage } from "./Storage";
 
 const UpdateTeam = graphql(`
   mutation UpdateTeam($input: UpdateTeamInput!) {
@@ -69,6 +70,7 @@ export function TeamSettings() {
           </div>
         </ActionForm>
       </Section>
+      <Storage />
       <TeamHistory />
       <Section title={t.leave} hint={t.leaveHint}>
         <Button variant="danger-soft" onPress={() => setLeaving(true)}>

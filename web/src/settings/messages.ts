@@ -37,6 +37,10 @@ export const useT = defineMessages({
     timeZone: "Time zone",
     timeZoneHint: "Charts count days and months in the team's time zone.",
     leave: "Leave team",
+    storage: "Storage",
+    storageHint: "Uploads, invoices, charts and conversations count. The server's operator sets the limit.",
+    storageUse: (used: string, limit: string) => `${used} of ${limit} used`,
+    storageFull: "The storage is full. You can still read, export and delete.",
     leaveHint: "You will lose its dashboards, and your conversations in it.",
     people: "People",
     peopleHint:
@@ -118,6 +122,10 @@ export const useT = defineMessages({
     timeZone: "Časové pásmo",
     timeZoneHint: "Grafy počítají dny a měsíce v časovém pásmu týmu.",
     leave: "Opustit tým",
+    storage: "Úložiště",
+    storageHint: "Počítají se nahrané soubory, faktury, grafy a konverzace. Limit určuje provozovatel serveru.",
+    storageUse: (used: string, limit: string) => `Využito ${used} z ${limit}`,
+    storageFull: "Úložiště je plné. Nadále můžete číst, exportovat a mazat.",
     leaveHint: "Přijdete o přístup k jeho nástěnkám i ke svým konverzacím v něm.",
     people: "Lidé",
     peopleHint:

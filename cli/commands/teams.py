@@ -1,0 +1,38 @@
+"""`chartside team`."""
+
+from typing import Annotated
+
+import typer
+
+app = typer.Typer(help="Manage teams.", no_args_is_help=True)
+
+
+@app.command()
+def storage(
+    name: Annotated[str, typer.Argument(help="The team's name.")],
+    limit_mb: Annotated[
+        int | None, typer.Option(min=0, max=1 << 40, help="Give the team its own limit.")
+    ] = None,
+    default: Annotated[bool, typer.Option("--default", help="Return it to the server's default.")] = False,
+) -> None:
+    """Show a team's use of storage, or set its limit. A lower limit deletes nothing."""
+    from chartside.cli.move_in import find_destination
+    from chartside.db.queries.storage import SET_LIMIT, StorageUse
+    from chartside.db.quota import format_bytes
+
+    from .support import database, read_settings, run
+
+    if default and limit_mb is not None:
+        raise typer.BadParameter("Give either --limit-mb or --default.")
+
+    async def work() -> StorageUse:
+        async with database() as db:
+            team_id = (await find_destination(db, name)).team_id
+            if limit_mb is not None:
+                await SET_LIMIT.run(db, team_id=team_id, limit_bytes=limit_mb << 20)
+            elif default:
+                await SET_LIMIT.run(db, team_id=team_id, limit_bytes=None)
+            return await read_settings().quota().use(db, team_id)
+
+    use = run(work())
+    print(f"{name} uses {format_bytes(use.used_bytes)} of {format_bytes(use.limit_bytes)}.")

@@ -1,0 +1,19 @@
+import re
+
+from playwright.async_api import expect
+
+from support.browser import assert_accessible
+
+
+async def test_team_settings_show_the_use_of_storage_and_its_limit(world, pages):
+    page = await pages.open(world.viewer, "/settings/team")
+    await expect(page.get_by_text(re.compile(r"^[\d.]+ kB of 10 GB used$"))).to_be_visible()
+    await world.sql(
+        "insert into team_storage (team_id, limit_bytes) values ($1, 1024)"
+        " on conflict (team_id) do update set limit_bytes = 1024",
+        world.team,
+    )
+    await page.reload()
+    await expect(page.get_by_text("The storage is full.")).to_be_visible()
+    await assert_accessible(page)
+    await page.screenshot(path="/tmp/quota.png")
