@@ -28,7 +28,9 @@ export function Storage() {
   return (
     <Section title={t.storage} hint={t.storageHint}>
       <div className="grid gap-2">
-        <p className="font-medium tabular-nums">{t.storageUse(format.bytes(usedBytes), format.bytes(limitBytes))}</p>
+        <p className="font-medium tabular-nums">
+          {t.storageUse(format.bytes(usedBytes), format.bytes(limitBytes))}
+        </p>
         <div aria-hidden className="h-2 overflow-hidden rounded-full bg-default">
           <div
             className={`h-full ${full ? "bg-danger" : "bg-accent"}`}

@@ -123,7 +123,8 @@ export const useT = defineMessages({
     timeZoneHint: "Grafy počítají dny a měsíce v časovém pásmu týmu.",
     leave: "Opustit tým",
     storage: "Úložiště",
-    storageHint: "Počítají se nahrané soubory, faktury, grafy a konverzace. Limit určuje provozovatel serveru.",
+    storageHint:
+      "Počítají se nahrané soubory, faktury, grafy a konverzace. Limit určuje provozovatel serveru.",
     storageUse: (used: string, limit: string) => `Využito ${used} z ${limit}`,
     storageFull: "Úložiště je plné. Nadále můžete číst, exportovat a mazat.",
     leaveHint: "Přijdete o přístup k jeho nástěnkám i ke svým konverzacím v něm.",
