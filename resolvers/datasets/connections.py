@@ -71,6 +71,7 @@ async def create(context: Context, dashboard_id: str, name: str, address: Remote
         await datasets.INSERT_CONNECTION.run(
             tx, id=connection_id, team_id=dashboard.team_id, dashboard_id=dashboard_id, **columns
         )
+        await context.services.quota.enforce(tx, dashboard.team_id)
         return await _visible(tx, viewer, connection_id, "id")
 
 
@@ -126,4 +127,5 @@ async def add_dataset(
             schema_name=source.schema,
             relation=source.name,
         )
+        await context.services.quota.enforce(tx, connection.team_id)
         return await visible_dataset(tx, viewer, dataset_id)

@@ -3,8 +3,8 @@
 import sqlalchemy as sa
 from alembic import op
 
-revision = "0012"
-down_revision = "0011"
+revision = "0013"
+down_revision = "0012"
 
 ID = sa.Text(collation="C")
 # The bytes of a row's large values, where `@` is the row. A message's text is in the search index as well.
