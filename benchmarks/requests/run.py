@@ -1,6 +1,6 @@
 """Scores an assistant on the model-labelled requests, through the API of a server of its own.
 
-    python benchmarks/requests/run.py [requests] [fresh] [unseen]
+    python benchmarks/requests/run.py [requests] [informal] [paraphrases]
 
 The built-in assistant answers, unless CHARTSIDE_MODEL and its fellow settings name a model.
 Exits with 1 if a turn failed, since the score then says nothing about the assistant.

@@ -10,7 +10,7 @@ from chartside.assistant.builtin.reading import RESERVED
 from chartside.assistant.builtin.words import tokenize
 from chartside.charts.validation import validate
 
-REQUESTS = [*load(), *load("fresh"), *load("unseen")]
+REQUESTS = [*load(), *load("informal"), *load("paraphrases")]
 ODDITIES = [
     "\0",
     "\ud800",

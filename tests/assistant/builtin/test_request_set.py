@@ -44,7 +44,7 @@ async def verdict(request, compute):
 
 
 @pytest.mark.parametrize(
-    ("name", "size", "least"), [("requests", 100, 100), ("fresh", 40, 39), ("unseen", 40, 34)]
+    ("name", "size", "least"), [("requests", 100, 100), ("informal", 40, 39), ("paraphrases", 40, 34)]
 )
 async def test_requests_are_understood_and_none_is_applied_wrongly(compute, name, size, least):
     verdicts = Counter([await verdict(request, compute) for request in load(name)])
