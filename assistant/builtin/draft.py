@@ -1,6 +1,6 @@
 """What the phrases of one message ask for, gathered before any of it is applied."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -8,7 +8,7 @@ from chartside.charts.spec import ChartSpec, Filter
 from chartside.sources.source import Column
 
 from .columns import Mention, is_time
-from .intents import Intent
+from .intents import Choices, Intent
 
 
 class Refusal(Exception):
@@ -20,7 +20,7 @@ class Draft:
     start: ChartSpec
     title: str  # of the chart, or of the dataset for a new chart
     columns: Sequence[Column]
-    choices: Mapping[str, str]
+    choices: Choices
 
     asked: dict[str, Any] = field(default_factory=dict)  # by field of ChartPatch, or "aggregate"
     groups: list[Column] = field(default_factory=list)  # "by a and b", before either is given an axis

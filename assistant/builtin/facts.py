@@ -1,7 +1,7 @@
 """Gathers what the rules need to read a request, and records the dashboards that their reading drew on."""
 
 import asyncio
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
@@ -14,13 +14,13 @@ from chartside.db.queries.datasets import Dataset
 from chartside.sources.registry import columns_of
 
 from . import intents
-from .intents import ChartFacts, ChartName, DatasetFacts, Intent
+from .intents import ChartFacts, ChartName, Choices, DatasetFacts, Intent
 from .interpret import interpret, interpret_general, phrases_to_look_up
 
 _MAX_DATASETS_SEARCHED = 10
 
 
-async def read_for_chart(workspace: Workspace, text: str, choices: Mapping[str, str]) -> Intent:
+async def read_for_chart(workspace: Workspace, text: str, choices: Choices) -> Intent:
     chart = await workspace.linked_chart()
     dataset = await workspace.dataset(chart.dataset_id)
     columns = columns_of(dataset)
@@ -29,7 +29,7 @@ async def read_for_chart(workspace: Workspace, text: str, choices: Mapping[str, 
     return interpret(text, ChartFacts(chart.name, spec_of(chart), columns, values, today), choices)
 
 
-async def read_in_general(workspace: Workspace, text: str, choices: Mapping[str, str]) -> Intent:
+async def read_in_general(workspace: Workspace, text: str, choices: Choices) -> Intent:
     catalog, attached = await workspace.catalog(), {each.id for each in await workspace.context()}
     charted = {chart.dataset_id for chart in catalog.charts if chart.id in attached}
     places = {dashboard.id: dashboard.name for dashboard in catalog.dashboards}

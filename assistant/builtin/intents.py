@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from typing import Literal
+from typing import Literal, Protocol
 
 from chartside.charts.spec import ChartPatch, ChartSpec
 from chartside.sources.source import Column
@@ -71,6 +71,12 @@ class DataQuestion:
     dataset_id: str | None  # None is the dataset of the conversation's chart
     spec: ChartSpec
     kind: Literal["highest", "lowest", "value"] = "value"
+
+
+class Choices(Protocol):
+    """What the person picked when asked about ambiguous words."""
+
+    def get(self, word: str, /) -> str | None: ...
 
 
 @dataclass(frozen=True, slots=True)

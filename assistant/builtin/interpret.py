@@ -1,7 +1,7 @@
 """Decides what a message asks for. What is not understood in full is not applied even in part."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from types import MappingProxyType
 from typing import NamedTuple
@@ -18,6 +18,7 @@ from .intents import (
     Change,
     ChartFacts,
     ChartName,
+    Choices,
     ConnectSource,
     DataQuestion,
     DatasetFacts,
@@ -40,7 +41,7 @@ __all__ = ["ChartFacts", "ChartName", "DatasetFacts", "interpret", "interpret_ge
 MAX_MESSAGE_LENGTH = 1_000
 MAX_TOKENS = 80
 _QUOTED_BACK = 80
-_NO_CHOICES: Mapping[str, str] = MappingProxyType({})
+_NO_CHOICES: Choices = MappingProxyType({})
 _TOO_LONG = f"I read at most {MAX_TOKENS} words and signs, in {MAX_MESSAGE_LENGTH:,} characters."
 
 
@@ -73,7 +74,7 @@ def phrases_to_look_up(text: str, columns: Sequence[Column]) -> list[str]:
     return sorted(found, key=len)
 
 
-def interpret(text: str, chart: ChartFacts, choices: Mapping[str, str] = _NO_CHOICES) -> Intent:
+def interpret(text: str, chart: ChartFacts, choices: Choices = _NO_CHOICES) -> Intent:
     """For a conversation that belongs to a chart."""
     tokens = _tokens(text)
     if tokens is None:
@@ -90,7 +91,7 @@ def interpret_general(
     text: str,
     datasets: Sequence[DatasetFacts],
     charts: Sequence[ChartName],
-    choices: Mapping[str, str] = _NO_CHOICES,
+    choices: Choices = _NO_CHOICES,
 ) -> Intent:
     """For a conversation with no chart. `choices` may also answer the words "dataset" and "chart"."""
     tokens = _tokens(text)
@@ -164,7 +165,7 @@ def _about_a_dataset(
     text: str,
     tokens: Sequence[Token],
     datasets: Sequence[DatasetFacts],
-    choices: Mapping[str, str],
+    choices: Choices,
     without_data: Intent,
 ) -> Intent:
     """Takes the dataset whose columns the message fits: the one named, else the one attached, else asks."""
@@ -188,9 +189,7 @@ def _about_a_dataset(
     return _one_of("dataset", [option for rank, option in fitting if rank == best], text, choices)
 
 
-def _chart_to_delete(
-    text: str, key: str | None, charts: Sequence[ChartName], choices: Mapping[str, str]
-) -> Intent:
+def _chart_to_delete(text: str, key: str | None, charts: Sequence[ChartName], choices: Choices) -> Intent:
     named = [chart for chart in charts if name_key(chart.name) == key]
     meant = [chart for chart in (charts if key is None else named) if chart.in_context] or named
     if not meant:
@@ -198,10 +197,11 @@ def _chart_to_delete(
     return _one_of("chart", [_Option(chart, DeleteChart(chart.id)) for chart in meant], text, choices)
 
 
-def _one_of(noun: str, options: Sequence[_Option], text: str, choices: Mapping[str, str]) -> Intent:
+def _one_of(noun: str, options: Sequence[_Option], text: str, choices: Choices) -> Intent:
     """Equal names are told apart by their dashboards."""
-    if noun in choices:
-        options = [each for each in options if choices[noun] in (each.subject.name, each.long_name)]
+    chosen = choices.get(noun)
+    if chosen is not None:
+        options = [each for each in options if chosen in (each.subject.name, each.long_name)]
     if not options:
         return _not_understood(text, f"The {noun} that you chose is no longer there.")
     if len(options) == 1:
@@ -213,6 +213,6 @@ def _one_of(noun: str, options: Sequence[_Option], text: str, choices: Mapping[s
             each.long_name if uses[each.subject.name] > 1 else each.subject.name for each in options
         )
     )
-    if len(labels) == 1 or noun in choices:
+    if len(labels) == 1 or chosen is not None:
         return NotUnderstood("", f"More than one {noun} has that name. Attach the one that you mean.", about)
     return Ambiguous(((noun, labels),), about)

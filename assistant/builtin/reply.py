@@ -1,12 +1,13 @@
 """Answers without a language model: interpret the request, then use the same tools that a model would."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import orjson
 
 from chartside.assistant import log
-from chartside.assistant.log_entries import QuestionKind
+from chartside.assistant.log_entries import QuestionKind, QuestionsResponse
 from chartside.assistant.providers.model import ToolCall
 from chartside.assistant.tools.calls import run_calls
 from chartside.assistant.tools.tool import Outcome
@@ -43,17 +44,25 @@ def _question_about(word: str) -> str:
     return f"Which “{word}” do you mean?"
 
 
-def _choices(workspace: Workspace) -> dict[str, str]:
+@dataclass(frozen=True, slots=True)
+class _Choices:
+    by_question: dict[str, str]
+
+    def get(self, word: str, /) -> str | None:
+        return self.by_question.get(_question_about(word))
+
+
+def _choices(workspace: Workspace) -> _Choices:
     """What the person has answered in this turn."""
-    choices = {}
+    by_question = {}
     for result in log.results_by_key(workspace.reply.log).values():
         if result["name"] == "ask_questions" and result["ok"]:
-            for given in orjson.loads(result["output"])["answers"]:
+            response: QuestionsResponse = orjson.loads(result["output"])
+            for given in response["answers"]:
                 if given["skipped"]:
                     raise _Stop("Without that answer I cannot tell what you mean, so I changed nothing.")
-                word = given["question"].partition("“")[2].rpartition("”")[0]
-                choices[word] = given["choices"][0]
-    return choices
+                by_question[given["question"]] = given["choices"][0]
+    return _Choices(by_question)
 
 
 async def answer_by_rules(workspace: Workspace) -> None:
@@ -137,7 +146,7 @@ async def _change(workspace: Workspace, patch: ChartPatch) -> str:
     # A chart that is not narrowed to one currency already gets no filter for a change of its looks.
     regrouped = changes.keys() & {"x", "series", "measures"} or not units.could_mix(before, columns)
     for share in await _shares(workspace, None, after, most=1) if regrouped else ():
-        if share.rule and (share.rule.column not in patch.remove_filters or _choices(workspace)):
+        if share.rule and (share.rule.column not in patch.remove_filters or _choices(workspace).by_question):
             changes["add_filters"] = [*changes.get("add_filters", ()), share.rule.model_dump(mode="json")]
     return await _use_and_report(workspace, "change_chart", patch=changes)
 

@@ -168,6 +168,7 @@ class Listing(NamedTuple):
     archived: bool | None = False
     lower: bool = False  # only rows above a cursor's key
     upper: bool = False  # only rows below a cursor's key
+    inclusive: bool = False  # and also the row at that key
 
 
 def _key(listing: Listing, rows: FromClause) -> tuple[ColumnElement[Any], ...]:
@@ -197,9 +198,11 @@ def listed(listing: Listing) -> Select[Any]:
             query = query.where(flag if wanted else ~flag)
     key = tuple_(*_key(listing, conversation))
     if listing.lower:
-        query = query.where(key > tuple_(param("lower_time", Timestamp), param("lower_id")))
+        lower = tuple_(param("lower_time", Timestamp), param("lower_id"))
+        query = query.where(key >= lower if listing.inclusive else key > lower)
     if listing.upper:
-        query = query.where(key < tuple_(param("upper_time", Timestamp), param("upper_id")))
+        upper = tuple_(param("upper_time", Timestamp), param("upper_id"))
+        query = query.where(key <= upper if listing.inclusive else key < upper)
     return query
 
 

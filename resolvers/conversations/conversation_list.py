@@ -65,7 +65,9 @@ async def conversation_page(
     if search:
         await search.find_candidates(team_id)
 
-    async def walk(descending: bool, start: Key | None, stop: Key | None, limit: int) -> list[Conversation]:
+    async def walk(
+        descending: bool, start: Key | None, stop: Key | None, limit: int, inclusive: bool = False
+    ) -> list[Conversation]:
         upper, lower = (start, stop) if descending else (stop, start)
         listing = Listing(
             order,
@@ -76,6 +78,7 @@ async def conversation_page(
             archived,
             bool(lower),
             bool(upper),
+            inclusive,
         )
         for name, key in (("lower", lower), ("upper", upper)):
             if key:
@@ -92,9 +95,7 @@ async def conversation_page(
     more_ahead, more_behind = len(rows) > size, False
     del rows[size:]
     if start:
-        # An id just past the cursor's own, so that the walk back includes the cursor's row.
-        past = start[1][:-1] + chr(ord(start[1][-1]) + (-1 if descending else 1))
-        more_behind = bool(await walk(not descending, (start[0], past), None, 1))
+        more_behind = bool(await walk(not descending, start, None, 1, inclusive=True))
     cursor = _updated_cursor if newest_first else _created_cursor
     page = (
         Page(rows[::-1], cursor, more_ahead, more_behind)

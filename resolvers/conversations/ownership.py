@@ -20,15 +20,22 @@ def ai_withdrawn() -> Failure:
 
 
 async def explain_absence(db: Queryable, viewer: Viewer, team_id: str | None = None) -> None:
-    """After a read that found nothing: raises if the cause lies with the viewer, whatever they asked for."""
+    """Call it after a read found nothing. Raises if the viewer is signed out, or has lost permission to use AI.
+
+    Without `team_id`, a lost permission in any team counts. The error says nothing about the id that was asked for.
+    """
     (why,) = await conversations.WHY_ABSENT.all(db, viewer)
     if not why["signed_in"]:
         raise unauthenticated()
-    if team_id in why["teams_without_ai"] if team_id else why["teams_without_ai"]:
+    teams_without_ai = why["teams_without_ai"]
+    if team_id:
+        teams_without_ai = [each for each in teams_without_ai if each == team_id]
+    if teams_without_ai:
         raise ai_withdrawn()
 
 
 async def missing(db: Queryable, viewer: Viewer, noun: str) -> Failure:
+    """The error to raise for a row that the viewer's read did not find."""
     await explain_absence(db, viewer)
     return not_found(noun)
 
