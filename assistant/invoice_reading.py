@@ -1,4 +1,4 @@
-"""Reads one invoice by the cheapest exact way: its XML, else the model, else the rules."""
+"""Reads one invoice: from its XML if it has any, otherwise with the model, or by rules if there is no model."""
 
 from chartside.core.errors import Failure, invalid
 from chartside.db.database import Database

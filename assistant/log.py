@@ -7,8 +7,7 @@ import orjson
 from chartside.charts.snapshots import FrozenPreview, FrozenTable
 from chartside.core.json_encoding import to_json
 
-from .log_entries import CallEntry, ResultEntry
-from .log_entries import Entry as Entry
+from .log_entries import CallEntry, Entry, ResultEntry
 
 
 def decode(log: Sequence[str] | None) -> list[Entry]:
@@ -78,7 +77,7 @@ def interleave(text: str, log: Sequence[Entry], offset: int = 0) -> Iterator[str
 
 
 def with_chunks(text: str, chunks: Sequence[tuple[int, str]] | None, offset: int = 0) -> str:
-    """Chunks overlap where a write was repeated after a lost connection."""
+    """Appends the streamed chunks to the text. They can overlap, if a write was retried after a lost connection."""
     pieces, length = [text], offset + len(text)
     for stop, chunk in chunks or ():
         pieces.append(chunk[length - stop :])

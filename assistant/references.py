@@ -22,7 +22,7 @@ STATEMENTS: dict[Kind, Guarded[Any]] = {
 
 
 async def visible_references(db: Queryable, viewer: Viewer, ids: Sequence[str]) -> list[Reference]:
-    """In the order given, less those that the viewer cannot see now."""
+    """Keeps the order of `ids`, and leaves out what the viewer cannot see now."""
     found: dict[str, Reference] = {}
     for kind, statement in STATEMENTS.items():
         if wanted := [each for each in ids if each.startswith(f"{kind}_")]:
@@ -35,5 +35,5 @@ def dashboard_of(reference: Reference) -> str:
 
 
 def home_dashboards(chart: Chart) -> set[str]:
-    """What a conversation about this chart draws on in any case: the chart, and its dataset's columns."""
+    """The chart's dashboard and its dataset's. Every reply about the chart has these two as sources."""
     return {chart.dashboard_id, chart.data_dashboard_id}

@@ -32,7 +32,10 @@ class Caller:
     _disconnected: asyncio.Task[None] | None = None
 
     def hang_up(self) -> list[asyncio.Task[None]]:
-        """A task that ends when the client does, if it can be watched. Only slow work asks, so others pay nothing."""
+        """A task that finishes when the client disconnects, or no task if the transport cannot tell.
+
+        It is started on first use, so that only slow work pays for it.
+        """
         if self.wait_for_disconnect and not self._disconnected:
             self._disconnected = asyncio.create_task(self.wait_for_disconnect())
         return [self._disconnected] if self._disconnected else []
@@ -70,7 +73,7 @@ class Context:
     def batched(
         self, read: Callable[["Context", list[Key]], Awaitable[Sequence[Row]]], key: Key
     ) -> Awaitable[Row]:
-        """Siblings that ask together share one call of `read`, which answers in the keys' order. No caching."""
+        """Batches concurrent loads into one call of `read`, which returns rows in the keys' order. No caching."""
         return self._loader(read, partial(read, self)).load(key)
 
     async def all(self, statement: Guarded[Row], key: str, by: str) -> list[Row]:
@@ -89,7 +92,7 @@ class Context:
         return rows[0] if rows else None
 
     def once(self, row: object, work: Callable[[], Coroutine[Any, Any, Row]]) -> Awaitable[Row]:
-        """Lets the fields of one row share slow work. The row is kept, so that its identity is not reused."""
+        """Runs `work` once for a row, for all of its fields. The row is kept so that its `id()` is not reused."""
         if id(row) not in self.scratch:
             self.scratch[id(row)] = (row, asyncio.create_task(work()))
         task: asyncio.Task[Row] = self.scratch[id(row)][1]

@@ -48,7 +48,7 @@ _make_edge = partial(tuple.__new__, Edge)
 
 
 class Page(Generic[Row]):
-    """A connection, and its own PageInfo. Cursors are made only when asked for."""
+    """Serves as both a Relay connection and its PageInfo. Cursors are made only when asked for."""
 
     __slots__ = ("_cursor", "has_next_page", "has_previous_page", "matches", "nodes")
 
@@ -83,7 +83,7 @@ class Page(Generic[Row]):
 def numbered_range(
     request: PageRequest, count: int, number: Callable[[str, str], int], from_end: bool
 ) -> range:
-    """The page of a list whose items are numbered 1 to `count`; `number` reads a cursor given for a field."""
+    """The page of a list whose items are numbered 1 to `count`; `number` turns a cursor into such a number."""
     size = request.size()
     first = 1 if request.after is None else number(request.after, "after") + 1
     last = count if request.before is None else min(count, number(request.before, "before") - 1)

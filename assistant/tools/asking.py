@@ -1,4 +1,4 @@
-"""Tools that turn to the person."""
+"""Tools that ask the person for something: answers, approval of a plan, or a new connection."""
 
 from typing import Self
 

@@ -24,7 +24,7 @@ from .reading import NamedQuery, OneChart, chart_facts
 from .tool import Change, Outcome, tool
 
 _UNCHANGED = Outcome("The chart is already like that; nothing changed.")
-_LOOKS = {"type", "time_grain", "sort", "stacking", "show_values"}
+_PRESENTATION_FIELDS = {"type", "time_grain", "sort", "stacking", "show_values"}
 
 
 class Edit(OneChart):
@@ -35,7 +35,7 @@ class NewChart(NamedQuery):
     dashboard_id: str | None = Field(None, description="Leave out for the dataset's own dashboard.")
 
 
-def _words(differences: list[SpecChange]) -> str:
+def _describe_changes(differences: list[SpecChange]) -> str:
     return "; ".join(
         f"{each.field}: {each.after}" if each.after else f"{each.field} removed ({each.before})"
         for each in differences
@@ -59,7 +59,7 @@ def change_entry(before: Chart, after: Chart) -> ChartChangeEntry:
 def _changed(before: Chart, after: Chart) -> Outcome:
     if after.version == before.version:
         return _UNCHANGED
-    summary = f"Changed the chart. {_words(store.differences(before, after))}."
+    summary = f"Changed the chart. {_describe_changes(store.differences(before, after))}."
     return Outcome(summary, {"changed": chart_facts(after)}, entries=[change_entry(before, after)])
 
 
@@ -96,10 +96,13 @@ async def _preview(workspace: Workspace, dataset_id: str | None, name: str, spec
     return freeze_preview(check_name(name, "name"), dataset.id, spec, table)
 
 
-def _is_direct(workspace: Workspace, chart: Chart, only_looks: bool) -> bool:
-    """Whoever sees a chart may be shut out of its data, so a model does not choose alone what more it shows."""
+def _applies_directly(workspace: Workspace, chart: Chart, presentation_only: bool) -> bool:
+    """Whether a change is applied without approval.
+
+    People may see a chart without access to its dataset, so a model needs approval to show more of that data.
+    """
     data_elsewhere = chart.data_dashboard_id != chart.dashboard_id
-    could_reveal = data_elsewhere and workspace.swayed_by_data and not only_looks
+    could_reveal = data_elsewhere and workspace.swayed_by_data and not presentation_only
     return workspace.may_edit_directly(chart) and not could_reveal
 
 
@@ -110,7 +113,7 @@ async def _propose_update(
     differences = store.differences(chart, chart._replace(name=preview["name"], spec=preview["spec"]))
     if not differences:
         return _UNCHANGED
-    summary = f'Change the chart "{chart.name}". {_words(differences)}.'
+    summary = f'Change the chart "{chart.name}". {_describe_changes(differences)}.'
     proposal: Proposal = {"preview": preview, "changes": _field_changes(differences), "undo": undo}
     return _propose(workspace, ActionKind.UPDATE_CHART, summary, chart, proposal)
 
@@ -120,7 +123,7 @@ async def change_chart(workspace: Workspace, edit: Edit) -> Outcome | Change:
     """Change or rename a chart. Put only what should change in the patch; the rest is kept.
     To replace a column's filter, name the column in remove_filters and give the new one in add_filters."""
     chart = store.require_editable(await workspace.chart(edit.chart_id))
-    if not _is_direct(workspace, chart, edit.patch.model_fields_set <= _LOOKS):
+    if not _applies_directly(workspace, chart, edit.patch.model_fields_set <= _PRESENTATION_FIELDS):
         return await _propose_update(
             workspace, chart, edit.patch.name or chart.name, edit.patch.apply(spec_of(chart))
         )
@@ -147,8 +150,10 @@ async def undo_change(workspace: Workspace, which: OneChart) -> Outcome | Change
     earlier = await store.version_before(workspace.db, workspace.viewer, chart)
     if earlier.dashboard_id:
         await workspace.reply.draw_on([earlier.dashboard_id])
-    # A version from another dashboard may hold what this one's viewers were never shown.
-    if earlier.dashboard_id != chart.dashboard_id or not _is_direct(workspace, chart, only_looks=False):
+    # A version saved on another dashboard could reveal data to this one's viewers, so it needs approval.
+    if earlier.dashboard_id != chart.dashboard_id or not _applies_directly(
+        workspace, chart, presentation_only=False
+    ):
         return await _propose_update(workspace, chart, earlier.name, spec_of(earlier), undo=True)
 
     async def apply(tx: Connection) -> Outcome:

@@ -76,7 +76,7 @@ def dataset_facts(dataset: Dataset) -> dict[str, Any]:
 
 
 def _rows(table: Table) -> dict[str, Any]:
-    """As many whole rows as the model should get."""
+    """The table for the model, cut to the whole rows that fit in `_ROW_CHARACTERS`."""
     room, count = _ROW_CHARACTERS, 0
     for row in table.rows:
         if (room := room - len(to_json(row))) < 0:
@@ -102,7 +102,7 @@ async def find(workspace: Workspace, search: Search) -> Outcome:
     )
     near = [each for each in matches if dashboard_of(each) in home]
     only_near = bool(near) and not search.everywhere
-    # The answer will draw on the dashboard of every match, so distant ones are returned only when asked for.
+    # Each match's dashboard becomes a source of the reply, so other dashboards are included only on request.
     matches = near if only_near else near + [each for each in matches if dashboard_of(each) not in home]
     shown = matches[:MAX_FOUND]
     await workspace.reply.draw_on(map(dashboard_of, shown))

@@ -13,7 +13,7 @@ from chartside.db.queries.turns import StoredReply, TurnStatus
 from . import lifecycle
 from .lifecycle import Lease
 
-_OBJECTIONS = {
+_DENIAL_MESSAGES = {
     ErrorCode.FORBIDDEN: "The reply was stopped, because access that it needed was withdrawn.",
     ErrorCode.AI_UNAVAILABLE: "The reply was stopped, because AI was switched off for this team.",
     ErrorCode.CHART_UNAVAILABLE: CHART_UNAVAILABLE,
@@ -23,14 +23,14 @@ Work = Callable[[Connection], Awaitable[Sequence[Entry]]]
 
 
 class LeaseLost(BaseException):
-    """The turn was cancelled, deleted or given up for dead. Like a cancellation, nothing should catch this."""
+    """The turn was cancelled, deleted or timed out. A BaseException, so that only the runner catches it."""
 
 
 class AccessRevoked(Exception):
-    """The asker may no longer have this reply."""
+    """The asker has lost a permission that this reply needs."""
 
     def __init__(self, code: str) -> None:
-        self.failure = Failure(ErrorCode(code), _OBJECTIONS[ErrorCode(code)])
+        self.failure = Failure(ErrorCode(code), _DENIAL_MESSAGES[ErrorCode(code)])
 
 
 class Reply:
@@ -65,7 +65,7 @@ class Reply:
             self.write("\n\n")
 
     async def draw_on(self, dashboard_ids: Iterable[str]) -> None:
-        """Call it before anything from these dashboards can reach the reply."""
+        """Records dashboards as sources, for redaction. Call it before any of their data can reach the reply."""
         if new := set(dashboard_ids) - self.sources:
             await self.commit(sources=new)
 
@@ -83,10 +83,10 @@ class Reply:
                 stored = await lifecycle.lock(tx, self.lease.turn_id)
                 if stored and stored.lease == self.lease.secret and len(stored.log or ()) > len(self.log):
                     return stored  # the last attempt did commit, though its connection was lost
-                stored = self._still_ours(stored)
-                for _, objection in await turns.OBJECTIONS.all(tx, **lifecycle.lease_columns([self.lease])):
-                    if objection:
-                        raise AccessRevoked(objection)
+                stored = self._require_lease(stored)
+                for _, denial in await turns.ACCESS_DENIALS.all(tx, **lifecycle.lease_columns([self.lease])):
+                    if denial:
+                        raise AccessRevoked(denial)
                 if sources:
                     stored = stored._replace(sources=sorted({*stored.sources, *sources}))
                     await messages.ADD_SOURCES.run(tx, id=self.lease.conversation_id, sources=stored.sources)
@@ -100,12 +100,12 @@ class Reply:
     async def end(self, status: TurnStatus, failure: Failure | None = None) -> None:
         async def attempt() -> None:
             async with self._db.transaction() as tx:
-                stored = self._still_ours(await lifecycle.lock(tx, self.lease.turn_id))
+                stored = self._require_lease(await lifecycle.lock(tx, self.lease.turn_id))
                 await lifecycle.end(tx, self.lease.turn_id, stored, status, failure)
 
         await persistently(attempt)
 
-    def _still_ours(self, stored: StoredReply | None) -> StoredReply:
+    def _require_lease(self, stored: StoredReply | None) -> StoredReply:
         held = stored and stored.lease == self.lease.secret and stored.lease_valid
         if not (stored and held and stored.status == TurnStatus.RUNNING):
             raise LeaseLost

@@ -1,4 +1,4 @@
-"""Runs this process's turns as tasks, keeps their leases, and gives up those that no process holds."""
+"""Runs this process's turns as tasks, renews their leases, and interrupts turns whose lease has expired."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -20,7 +20,7 @@ from .text_writer import TextWriter
 
 _CHECK_SECONDS = 1
 _RENEW_SECONDS = 3
-_SILENCE_SECONDS = 8  # after which the connection is taken for dead, in time to renew on another
+_SILENCE_SECONDS = 8  # then the connection counts as dead, with time left to renew the leases on a new one
 
 Ending = tuple[TurnStatus, Failure | None]
 _INTERRUPTED: Ending = (TurnStatus.INTERRUPTED, None)
@@ -104,13 +104,13 @@ class TurnRunner:
     async def _stop_forbidden(self, db: Database) -> None:
         if not (runs := list(self._runs.values())):
             return
-        rows = await turns.OBJECTIONS.all(db, **lifecycle.lease_columns([run.lease for run in runs]))
-        held = {row["lease"]: row["objection"] for row in rows}
+        rows = await turns.ACCESS_DENIALS.all(db, **lifecycle.lease_columns([run.lease for run in runs]))
+        held = {row["lease"]: row["denial"] for row in rows}
         for run in runs:
             if run.lease.secret not in held:
-                run.stop(_INTERRUPTED)  # it will find that it can write nothing
-            elif objection := held[run.lease.secret]:
-                run.stop((TurnStatus.FAILED, AccessRevoked(objection).failure))
+                run.stop(_INTERRUPTED)  # its lease is gone, so it can save nothing more
+            elif denial := held[run.lease.secret]:
+                run.stop((TurnStatus.FAILED, AccessRevoked(denial).failure))
 
     async def interrupt_abandoned(self) -> None:
         for (turn_id,) in await turns.ABANDONED.all(self._db):
@@ -141,8 +141,8 @@ class TurnRunner:
         try:
             async with asyncio.timeout(0 if run.stopped_as else None) as run.stopper:
                 await self._answer(reply)
-        except AccessRevoked as objection:
-            return TurnStatus.FAILED, objection.failure
+        except AccessRevoked as revoked:
+            return TurnStatus.FAILED, revoked.failure
         except Failure as failure:
             return TurnStatus.FAILED, failure
         except Exception as error:

@@ -1,4 +1,4 @@
-"""Saves the newest text of all this process's replies, a moment's worth in one statement."""
+"""Saves streamed text in batches: one statement writes the new text of all this process's replies."""
 
 import asyncio
 

@@ -165,18 +165,18 @@ _renewable = (
 RENEW = Trusted(update(turn).where(turn.c.id.in_(_renewable.correlate(None))).values(lease_until=_new_expiry))
 
 
-def _objections() -> Select[Any]:
+def _access_denials() -> Select[Any]:
     batch = batch_of(id=Text, lease=Text, user_id=Text, token_id=Text)
     asker = batch.c.user_id, batch.c.token_id
     closed_chart = conversation.c.studio_chart_id.is_not(None) & chart.c.id.is_(None)
-    objection = case(
+    denial = case(
         (member.c.user_id.is_(None), ErrorCode.FORBIDDEN.value),
         (~team.c.ai_enabled, ErrorCode.AI_UNAVAILABLE.value),
         (closed_chart, ErrorCode.CHART_UNAVAILABLE.value),
         (chart.c.id.is_not(None) & ~edits_seen_chart(*asker), ErrorCode.FORBIDDEN.value),
         (redacted(*asker), ErrorCode.FORBIDDEN.value),
     )
-    return select(turn.c.lease, objection.label("objection")).select_from(
+    return select(turn.c.lease, denial.label("denial")).select_from(
         batch.join(turn, _held(batch))
         .join(conversation, _with_conversation)
         .join(message, _with_reply)
@@ -186,8 +186,8 @@ def _objections() -> Select[Any]:
     )
 
 
-OBJECTIONS = Trusted(_objections())
-"""Each lease that still holds, with the code of what now forbids its turn to go on, if anything does."""
+ACCESS_DENIALS = Trusted(_access_denials())
+"""Each valid lease, with the error code for a permission that its turn has lost, or null."""
 
 
 def _progress() -> Select[Any]:

@@ -1,6 +1,6 @@
 """One-time links: invitations to a team, and password resets.
 
-Only the operator makes reset links. An admin who could would be able to read a member's conversations.
+Only the operator makes reset links: with one, an admin could sign in as a member and read their conversations.
 """
 
 from datetime import UTC, datetime, timedelta
@@ -41,7 +41,7 @@ class InvitationPreview(NamedTuple):
     has_account: bool
 
 
-def _spent() -> Failure:
+def _invalid_link() -> Failure:
     return Failure(ErrorCode.NOT_FOUND, "This link is unknown, expired or already used.")
 
 
@@ -83,7 +83,7 @@ async def revoke(context: Context, invitation_id: str) -> Deleted:
 
 
 async def _invitation(db: Queryable, secret: str) -> Link | None:
-    """An invitation holds only while whoever made it could still make it."""
+    """An invitation is valid only while its sender still has the right to send it."""
     link = await credentials.LINK.first(db, hash=hash_secret(secret))
     if link and (
         link.inviter_role == Role.OWNER or (link.inviter_role == Role.ADMIN and link.role != Role.OWNER)
@@ -101,11 +101,11 @@ async def preview(context: Context, secret: str) -> InvitationPreview | None:
 
 
 async def accept(context: Context, secret: str, password: str | None) -> people.Viewer:
-    """The link's maker has seen it, so it never opens an account that exists: that takes its own credentials."""
+    """The sender knows the link, so it never signs in to an existing account. That needs the account's credentials."""
     require_cookies(context)
     link = await _invitation(context.db, secret)
     if link is None:
-        raise _spent()
+        raise _invalid_link()
     account = await credentials.ACCOUNT_BY_EMAIL.first(context.db, email=link.email)
     is_signed_in = bool(account and context.signed_in and context.viewer.id == account.id)
     if is_signed_in and (await own_token(context.db, context)).has_claim:
@@ -119,7 +119,7 @@ async def accept(context: Context, secret: str, password: str | None) -> people.
         if account and not is_signed_in:
             await require_same_password(tx, account)
         if not (await _invitation(tx, secret) and await credentials.USE_LINK.all(tx, id=link.id)):
-            raise _spent()
+            raise _invalid_link()
         if account is None and not await credentials.CREATE_ACCOUNT.all(
             tx, id=user_id, email=link.email, password_hash=password_hash, external_id=None
         ):
@@ -145,13 +145,13 @@ async def reset_password(context: Context, secret: str, password: str) -> people
     require_cookies(context)
     link = await credentials.LINK.first(context.db, hash=hash_secret(secret))
     if link is None or link.team_id:
-        raise _spent()
+        raise _invalid_link()
     password_hash = await hash_password(password, "password")
     async with context.db.transaction() as tx:
         account = await credentials.ACCOUNT_BY_EMAIL.first(tx, email=link.email)
         account = account and await credentials.LOCK_ACCOUNT.first(tx, id=account.id)
         if account is None or account.external_id or not await credentials.USE_LINK.all(tx, id=link.id):
-            raise _spent()
+            raise _invalid_link()
         await credentials.SET_PASSWORD.run(tx, id=account.id, password_hash=password_hash)
         await credentials.REVOKE_ALL.run(tx, user_id=account.id)
         await open_session(tx, context, account.id)

@@ -24,7 +24,7 @@ async def hash_password(password: str, field: str) -> str:
 async def check_password(
     context: Context, email: str, stored_hash: str | None, password: str, field: str
 ) -> None:
-    """Attempts are counted first, and in the database, so that neither haste nor a second instance gets more."""
+    """Counts the attempt first, in the database, so that parallel requests and other instances share the limit."""
     check_text(password, field, MAX_PASSWORD_LENGTH)
     address = context.caller.address
     limits = {hash_secret(f"{email} {address}"): 10, hash_secret(email): 50, hash_secret(address): 200}

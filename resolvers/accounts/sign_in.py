@@ -32,7 +32,7 @@ def require_cookies(context: Context) -> None:
 
 
 async def open_session(db: Queryable, context: Context, user_id: str, source: OwnToken | None = None) -> None:
-    """A session made from another token, `source`, expires no later, and ends with the API token behind it."""
+    """A session made from the token `source` expires no later than it, and is revoked with the API token behind it."""
     expires_at, parent_id = datetime.now(UTC) + SESSION_LIFETIME, None
     if source:
         expires_at = min(expires_at, source.expires_at or expires_at)
@@ -51,7 +51,7 @@ async def own_token(db: Queryable, context: Context) -> OwnToken:
 
 
 async def require_same_password(tx: Connection, checked: Account) -> None:
-    """Checking a password takes a while, in which it may have been changed or reset."""
+    """Refuses if the password was changed or reset during the slow check of its hash."""
     account = await credentials.LOCK_ACCOUNT.first(tx, id=checked.id)
     if account is None or account.password_hash != checked.password_hash:
         raise wrong_password("password")
@@ -76,7 +76,7 @@ async def start_session(context: Context) -> people.Viewer:
         await credentials.LOCK_ACCOUNT.run(tx, id=context.viewer.id)
         token = await own_token(tx, context)
         if token.kind == TokenKind.JWT:
-            # A host's user has no password, and gets no credential but the host's.
+            # A host's user has no password, so the cookie holds the host's own token.
             context.caller.new_cookie = context.caller.secret
         else:
             await open_session(tx, context, context.viewer.id, token)
@@ -90,7 +90,7 @@ async def sign_out(context: Context) -> Deleted:
 
 
 async def _own_account(db: Queryable, context: Context) -> Account:
-    """Inside a transaction, the viewer's token also cannot be reset away until that ends."""
+    """Inside a transaction, it also keeps a password reset from revoking the viewer's token until the commit."""
     await credentials.LOCK_ACCOUNT.run(db, id=context.viewer.id)
     account = await credentials.OWN_ACCOUNT.first(db, context.viewer)
     if account is None:

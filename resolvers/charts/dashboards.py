@@ -54,7 +54,7 @@ async def rename(context: Context, dashboard_id: str, name: str) -> Dashboard:
 
 
 async def delete(context: Context, dashboard_id: str) -> Deleted:
-    """For admins alone, as it takes the connections with it."""
+    """Only admins may, because the dashboard's connections are deleted with it."""
     async with context.db.transaction() as tx:
         await dashboards.LOCK.all(tx, context.viewer, id=check_id(dashboard_id, Kind.DASHBOARD, "id"))
         dashboard = await administered_dashboard(tx, context.viewer, dashboard_id)

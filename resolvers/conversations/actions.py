@@ -43,9 +43,9 @@ async def decide_action(context: Context, action_id: str, approve: bool) -> Pend
         action = await _own_action(tx, viewer, check_id(action_id, Kind.ACTION, "actionId"))
         conversation, _ = await lock_conversation(tx, viewer, action.conversation_id)
         action = await _own_action(tx, viewer, action_id)
-        # An approval of what is superseded goes on, to be told the chart's present version.
-        goes_on = approve and action.status == ActionStatus.SUPERSEDED and not action.decided
-        if action.status != ActionStatus.PENDING and not goes_on:
+        # Approving a superseded action continues, so that it fails with the chart's present version.
+        report_conflict = approve and action.status == ActionStatus.SUPERSEDED and not action.decided
+        if action.status != ActionStatus.PENDING and not report_conflict:
             raise Failure(ErrorCode.ALREADY_DECIDED, f"This action is already {action.status.lower()}.")
         status, chart_id, failure = ActionStatus.REJECTED, None, None
         if approve:

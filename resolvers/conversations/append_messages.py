@@ -11,7 +11,7 @@ from chartside.db.queries.messages import MessageRole
 from chartside.resolvers.context import Context
 
 from .ownership import lock_conversation, own_conversation, require_writable
-from .transcript_writes import NewMessage, append, link_and_context_sources, make_room
+from .transcript_writes import NewMessage, append, clear_live_turn, link_and_context_sources
 
 MAX_MESSAGES = 20
 
@@ -36,8 +36,8 @@ async def append_messages(
         ):
             locked = await lock_conversation(tx, viewer, conversation_id)
             require_writable(locked.conversation)
-            await make_room(tx, locked.state)
-            # Nothing tells what an appended answer drew on, so it takes all that it could have.
+            await clear_live_turn(tx, locked.state)
+            # An appended answer's sources are unknown, so it gets every source that it could have used.
             sources = {*locked.state.sources, *await link_and_context_sources(tx, viewer, locked)}
             await append(tx, conversation_id, new, sources)
             await context.services.quota.enforce(tx, locked.conversation.team_id)

@@ -137,7 +137,7 @@ async def rename(context: Context, conversation_id: str, title: str) -> Conversa
 
 
 async def delete(context: Context, conversation_id: str) -> Deleted:
-    """Its turn goes with it, and whoever runs that loses the lease."""
+    """Also deletes any running turn, whose process then loses its lease and stops."""
     async with context.db.transaction() as tx:
         row, _ = await lock_conversation(tx, context.viewer, conversation_id, "id")
         await replaced_versions.LOCK.run(tx, id=conversation_id)

@@ -16,8 +16,8 @@ from chartside.db.queries.turns import Turn, TurnStatus
 from chartside.db.statements import Viewer
 from chartside.resolvers.context import Context
 
-from .ownership import Locked, lock_conversation, missing, require_writable
-from .transcript_writes import admit_turn, require_ai
+from .ownership import LockedConversation, lock_conversation, missing, require_writable
+from .transcript_writes import prepare_for_turn, require_ai
 from .turns import own_turn
 
 MAX_ANSWER_LENGTH = 4000
@@ -58,12 +58,12 @@ def review_of(request: InputRequest) -> PlanReview | None:
     return PlanReview(**request.response) if request.response and request.plan else None
 
 
-def _own_words(text: str | None, field: str) -> str | None:
+def _optional_text(text: str | None, field: str) -> str | None:
     return check_text(text.strip(), field, MAX_ANSWER_LENGTH) if text and text.strip() else None
 
 
 def _checked(question: Question, answer: Answer, field: str) -> GivenAnswer:
-    choices, text = list(dict.fromkeys(answer.choices)), _own_words(answer.text, f"{field}.text")
+    choices, text = list(dict.fromkeys(answer.choices)), _optional_text(answer.text, f"{field}.text")
     if any(choice not in question.options for choice in choices):
         raise invalid(f"{field}.choices", f"{field}.choices holds something that is not one of the options.")
     if question.kind == QuestionKind.ONE_CHOICE and (len(choices) > 1 or text):
@@ -88,7 +88,7 @@ async def review_plan(context: Context, request_id: str, approve: bool, feedback
     def respond(request: InputRequest) -> PlanResponse:
         if request.plan is None:
             raise invalid("requestId", "This request holds questions; use answerQuestions.")
-        return {"approved": approve, "feedback": _own_words(feedback, "feedback")}
+        return {"approved": approve, "feedback": _optional_text(feedback, "feedback")}
 
     return await _continue_turn(
         context, request_id, f"The plan was {'approved' if approve else 'sent back'}.", respond
@@ -102,7 +102,9 @@ async def cancel_request(context: Context, request_id: str) -> Turn:
         return await own_turn(tx, context.viewer, request.turn_id)
 
 
-async def _lock_open(tx: Connection, viewer: Viewer, request_id: str) -> tuple[Locked, InputRequest]:
+async def _lock_open(
+    tx: Connection, viewer: Viewer, request_id: str
+) -> tuple[LockedConversation, InputRequest]:
     if request := await requests.INPUT_BY_ID.first(tx, viewer, ids=[request_id]):
         locked = await lock_conversation(tx, viewer, request.conversation_id)
         request = await requests.INPUT_BY_ID.first(tx, viewer, ids=[request_id])
@@ -120,7 +122,7 @@ async def _continue_turn(
     respond: Callable[[InputRequest], QuestionsResponse | PlanResponse],
 ) -> Turn:
     viewer = context.viewer
-    await admit_turn(context)
+    await prepare_for_turn(context)
     async with context.db.transaction() as tx:
         (conversation, _), request = await _lock_open(
             tx, viewer, check_id(request_id, Kind.INPUT_REQUEST, "requestId")

@@ -50,7 +50,7 @@ def message_cursor(conversation_id: str, position: int) -> str:
 
 
 async def _with_newest_text(db: Queryable, viewer: Viewer, rows: list[Message]) -> list[Message]:
-    """A running reply's newest text is not in its row yet."""
+    """Adds the streamed text of running replies, which is not in their message rows yet."""
     running = [row for row in rows if row.turn_status == "RUNNING"]
     if not running:
         return rows
@@ -99,7 +99,7 @@ async def _read_ranges(context: Context, wanted: list[tuple[str, range]]) -> lis
 async def message_page(
     context: Context, conversation: Conversation, request: PageRequest, in_list: bool
 ) -> Page[Message]:
-    """`in_list`: the conversation has siblings, whose pages should come in the same statement."""
+    """`in_list`: the conversation is one of a list, so the pages of all of them are read in one statement."""
 
     def position(cursor: str, field: str) -> int:
         found = _CURSOR.fullmatch(cursor)

@@ -10,7 +10,7 @@ from chartside.db.queries.conversations import CHART_UNAVAILABLE, Conversation, 
 from chartside.db.statements import Viewer
 
 
-class Locked(NamedTuple):
+class LockedConversation(NamedTuple):
     conversation: Conversation
     state: ConversationState
 
@@ -48,12 +48,12 @@ async def own_conversation(db: Queryable, viewer: Viewer, conversation_id: str) 
 
 async def lock_conversation(
     tx: Connection, viewer: Viewer, conversation_id: str, field: str = "conversationId"
-) -> Locked:
+) -> LockedConversation:
     """Locks first and reads afterwards, so that what is read cannot be from before the wait."""
     await conversations.LOCK.all(tx, viewer, id=check_id(conversation_id, Kind.CONVERSATION, field))
     conversation = await own_conversation(tx, viewer, conversation_id)
     if state := await conversations.STATES.first(tx, viewer, ids=[conversation_id]):
-        return Locked(conversation, state)
+        return LockedConversation(conversation, state)
     raise await missing(tx, viewer, "conversation")
 
 

@@ -35,10 +35,10 @@ from .ownership import (
 )
 from .transcript_writes import (
     NewMessage,
-    admit_turn,
     begin_turn,
+    clear_live_turn,
     link_and_context_sources,
-    make_room,
+    prepare_for_turn,
     require_ai,
 )
 
@@ -68,7 +68,7 @@ class ConversationResumed(NamedTuple):
 async def send_message(context: Context, send: Send, idempotency_key: str | None) -> MessageSent:
     _check_input(send)
     viewer = context.viewer
-    await admit_turn(context)
+    await prepare_for_turn(context)
     conversation_id = send.conversation_id or new_id(Kind.CONVERSATION)
     request, turn_id = NewMessage(new_id(Kind.MESSAGE), MessageRole.USER, send.text), new_id(Kind.TURN)
     async with context.db.transaction() as tx:
@@ -91,7 +91,7 @@ async def send_message(context: Context, send: Send, idempotency_key: str | None
             )
             conversation = await own_conversation(tx, viewer, conversation_id)
     if earlier:
-        return await first_result(context, *earlier)
+        return await replay_sent(context, *earlier)
     context.services.runner.start(started.lease)
     return MessageSent(conversation, started.messages[0], started.turn)
 
@@ -156,7 +156,7 @@ async def _continue_saved(
         raise not_found("conversation")
     require_same_chart(conversation, send.active_chart_id)
     require_writable(conversation)
-    await make_room(tx, state)
+    await clear_live_turn(tx, state)
     await require_ai(tx, context, conversation.team_id, send.text)
     if send.context is not None:
         locked = locked._replace(state=state._replace(context=[]))
@@ -173,7 +173,7 @@ async def _checked_references(
     return references
 
 
-async def first_result(context: Context, conversation_id: str, message_id: str, turn_id: str) -> MessageSent:
+async def replay_sent(context: Context, conversation_id: str, message_id: str, turn_id: str) -> MessageSent:
     conversation = await own_conversation(context.db, context.viewer, conversation_id)
     (message,) = await messages.by_ids(context, [message_id])
     turn = await context.one(turns.BY_ID, turn_id)

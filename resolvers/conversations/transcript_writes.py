@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from chartside.assistant import log
-from chartside.assistant.log import Entry
+from chartside.assistant.log_entries import Entry
 from chartside.assistant.references import dashboard_of, home_dashboards, visible_references
 from chartside.assistant.turns import lifecycle
 from chartside.assistant.turns.budget import check_budget
@@ -21,7 +21,7 @@ from chartside.db.statements import Viewer
 from chartside.resolvers.context import Context
 
 from .messages import Message
-from .ownership import Locked, ai_withdrawn
+from .ownership import LockedConversation, ai_withdrawn
 from .titles import title_from
 
 
@@ -31,14 +31,14 @@ class NewMessage(NamedTuple):
     text: str
 
 
-class Started(NamedTuple):
+class StartedTurn(NamedTuple):
     lease: Lease  # for the runner, once the transaction has committed
     turn: Turn
     messages: list[Message]
 
 
-async def admit_turn(context: Context) -> None:
-    """Call it before the transaction that starts or continues a turn."""
+async def prepare_for_turn(context: Context) -> None:
+    """Applies the rate limit and loads the model. Call it before the transaction, as loading can take seconds."""
     context.services.limits.turns.spend(context.viewer.id)
     await context.services.assistant.model()
 
@@ -67,14 +67,14 @@ def require_idle(state: ConversationState) -> None:
         )
 
 
-async def make_room(tx: Connection, state: ConversationState) -> None:
-    """A running turn refuses a new message; a waiting one gives way to it."""
+async def clear_live_turn(tx: Connection, state: ConversationState) -> None:
+    """Before a new message: refuses if a turn is running, and cancels one that waits for the person."""
     require_idle(state)
     if state.live_turn_id:
         await lifecycle.cancel(tx, state.live_turn_id)
 
 
-async def link_and_context_sources(tx: Connection, viewer: Viewer, locked: Locked) -> set[str]:
+async def link_and_context_sources(tx: Connection, viewer: Viewer, locked: LockedConversation) -> set[str]:
     sources = set(map(dashboard_of, await visible_references(tx, viewer, locked.state.context)))
     if chart_id := locked.conversation.studio_chart_id:
         sources |= home_dashboards(await visible_chart(tx, viewer, chart_id))
@@ -130,8 +130,8 @@ async def begin_turn(
     context_ids: Sequence[str] | None = None,
     done_before: Sequence[str] = (),
     entries: Sequence[Entry] = (),
-) -> Started:
-    """Saves the request, unless this answers one that is saved already, with an empty reply and its turn."""
+) -> StartedTurn:
+    """Saves the request, an empty reply and its turn. `request` is None when answering a saved request again."""
     reply = NewMessage(new_id(Kind.MESSAGE), MessageRole.ASSISTANT, "")
     new = [request, reply] if request else [reply]
     saved = await append(
@@ -147,4 +147,4 @@ async def begin_turn(
         lease=lease.secret,
         done_before=done_before,
     )
-    return Started(lease, Turn(turn_id, conversation_id, reply.id, TurnStatus.RUNNING, None, None), saved)
+    return StartedTurn(lease, Turn(turn_id, conversation_id, reply.id, TurnStatus.RUNNING, None, None), saved)

@@ -92,7 +92,7 @@ async def turn_events(context: Context, turn_id: str, after: str | None) -> Asyn
                 raise await missing(context.db, viewer, "turn")
             turn = Turn(*progress.turn)
             if progress.redacted and not was_redacted:
-                # The reader drops what it has, and so starts again if the reply opens.
+                # The client discards what it has received, so start from the beginning if access returns.
                 place = Place()
                 yield ReplyRedacted(cursor_at(turn_id, place), turn.reply_id)
             was_redacted = progress.redacted

@@ -8,11 +8,17 @@ from chartside.db.queries import history, turns
 from chartside.db.queries.turns import Turn, TurnStatus
 from chartside.db.statements import Viewer
 from chartside.resolvers.context import Context
-from chartside.resolvers.history.earlier_answers import not_to_repeat
+from chartside.resolvers.history.earlier_answers import fingerprints_to_skip
 from chartside.resolvers.results import Failure
 
-from .ownership import Locked, lock_conversation, missing, require_writable
-from .transcript_writes import admit_turn, begin_turn, link_and_context_sources, require_ai, require_idle
+from .ownership import LockedConversation, lock_conversation, missing, require_writable
+from .transcript_writes import (
+    begin_turn,
+    link_and_context_sources,
+    prepare_for_turn,
+    require_ai,
+    require_idle,
+)
 
 _RETRYABLE = (TurnStatus.FAILED, TurnStatus.CANCELLED, TurnStatus.INTERRUPTED)
 
@@ -27,7 +33,7 @@ async def own_turn(db: Queryable, viewer: Viewer, turn_id: str) -> Turn:
     raise await missing(db, viewer, "turn")
 
 
-async def _lock_its_conversation(tx: Connection, viewer: Viewer, turn_id: str) -> Locked:
+async def _lock_its_conversation(tx: Connection, viewer: Viewer, turn_id: str) -> LockedConversation:
     turn = await own_turn(tx, viewer, check_id(turn_id, Kind.TURN, "id"))
     return await lock_conversation(tx, viewer, turn.conversation_id)
 
@@ -41,7 +47,7 @@ async def cancel_turn(context: Context, turn_id: str) -> Turn:
 
 async def retry_turn(context: Context, turn_id: str) -> Turn:
     viewer = context.viewer
-    await admit_turn(context)
+    await prepare_for_turn(context)
     async with context.db.transaction() as tx:
         conversation, state = locked = await _lock_its_conversation(tx, viewer, turn_id)
         require_writable(conversation)
@@ -70,7 +76,9 @@ async def retry_turn(context: Context, turn_id: str) -> Turn:
             new_id(Kind.TURN),
             None,
             await link_and_context_sources(tx, viewer, locked),
-            done_before=await not_to_repeat(tx, viewer, conversation.id, request_position, replacing=False),
+            done_before=await fingerprints_to_skip(
+                tx, viewer, conversation.id, request_position, replacing=False
+            ),
         )
     context.services.runner.start(started.lease)
     return started.turn

@@ -15,7 +15,7 @@ _TABLE_BYTES = "table bytes"
 
 
 async def read_for_caller(context: Context, read: Coroutine[Any, Any, Table]) -> Table:
-    """Stops the read if the client hangs up, and keeps one response from holding too much."""
+    """Cancels the read if the client disconnects, and limits how much data one response holds."""
     reading = asyncio.create_task(read)
     try:
         await asyncio.wait([reading, *context.caller.hang_up()], return_when=asyncio.FIRST_COMPLETED)

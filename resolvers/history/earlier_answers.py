@@ -34,7 +34,7 @@ class MadeVersion(NamedTuple):
 
 
 class TakenBack(NamedTuple):
-    entries: list[Entry]  # with which the new answer starts
+    entries: list[Entry]  # the first entries of the new answer's log
     sources: set[str]
 
 
@@ -75,15 +75,15 @@ async def _is_undone(tx: Connection, viewer: Viewer, chart_id: str, numbers: lis
     return standing(store.design_of(chart), store.changes_in(versions, numbers)) is ChangeStanding.UNDONE
 
 
-async def not_to_repeat(
+async def fingerprints_to_skip(
     tx: Connection, viewer: Viewer, conversation_id: str, request_position: int, *, replacing: bool
 ) -> list[str]:
-    """The fingerprints of the calls that the answers to one request made, and that a new answer must not."""
+    """The fingerprints of the changes that earlier answers to a request made, which a new answer must not repeat."""
     answers = await history.ANSWERS_TO.all(tx, id=conversation_id, position=request_position)
     logs = await _logs(tx, [answer["log"] for answer in answers])
     done = {each for answer in answers for each in answer["done_before"] or ()}
     done.update(each for entries in logs for each in log.changes_made(entries))
-    if replacing:  # which also ends the proposals that were never approved
+    if replacing:  # replacing an answer ends its unapproved proposals, so they may be made again
         for entry, _, fingerprint in _with_calls(logs):
             if entry["kind"] == "action" and entry["settled"]["status"] != "APPLIED":
                 done.discard(fingerprint)
@@ -91,7 +91,7 @@ async def not_to_repeat(
     for made in _versions_made(logs):
         by_call[made.fingerprint, made.tool, made.chart_id].append(made.version)
     for (fingerprint, tool, chart_id), numbers in by_call.items():
-        # A patch that still stands changes nothing the second time. An undo would go further back.
+        # Repeating a patch is harmless. Repeating an undo would go further back, unless it was reverted.
         if tool == change_chart.name or await _is_undone(tx, viewer, chart_id, numbers):
             done.discard(fingerprint)
     return sorted(done)
@@ -103,7 +103,7 @@ async def _take_back_one(
     versions = await store.versions_since(tx, viewer, chart, numbers)
     if standing(store.design_of(chart), store.changes_in(versions, numbers)) is ChangeStanding.UNDONE:
         return chart
-    # Nobody has chosen to show this dashboard's viewers what the chart held on another.
+    # A version saved on another dashboard could reveal data to this one's viewers.
     if any(each.dashboard_id != chart.dashboard_id for each in versions.values()):
         raise invalid(None, "It has moved to another dashboard since.")
     if any(each.author_id != viewer.id for each in versions.values() if each.version >= min(numbers)):

@@ -1,4 +1,4 @@
-"""Retention, and erasing a history or a user. All that hangs on a conversation goes with its row."""
+"""Retention, and erasing a history or a user. Deleting a conversation's row cascades to all its data."""
 
 import asyncio
 from typing import NamedTuple
@@ -63,8 +63,8 @@ async def delete_history(context: Context, team_id: str | None) -> HistoryDelete
 async def erase_user(db: Database, email: str) -> None:
     """Usage, chart versions and saved invoices stay with their teams, without the name.
 
-    It needs the teams, the account and its conversations, which other writes lock in any order. So it lets go of
-    them all and starts again, sooner than wait long enough for a deadlock.
+    It locks the teams, the account and its conversations, which other writes lock in any order. To avoid a
+    deadlock, it waits only briefly for each lock, and otherwise rolls back and tries again.
     """
     while True:
         try:
@@ -75,7 +75,7 @@ async def erase_user(db: Database, email: str) -> None:
 
 
 async def erasure_preview(db: Queryable, email: str) -> list[str]:
-    """What erasing the user would do, in sentences for the operator. Raises what the erasure would."""
+    """What erasing the user would do, in sentences for the operator. Raises the same errors as the erasure."""
     account = await credentials.existing_account(db, email)
     left, emptied, ownerless = [], [], []
     for team_id, name, role in sorted(map(tuple, await credentials.MEMBERSHIPS.all(db, user_id=account.id))):

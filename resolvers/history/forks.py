@@ -15,31 +15,31 @@ from chartside.db.queries.turns import Turn
 from chartside.db.statements import Viewer
 from chartside.resolvers.context import Context
 from chartside.resolvers.conversations.ownership import (
-    Locked,
+    LockedConversation,
     lock_conversation,
     missing,
     own_conversation,
     require_writable,
 )
-from chartside.resolvers.conversations.send_message import MessageSent, first_result
+from chartside.resolvers.conversations.send_message import MessageSent, replay_sent
 from chartside.resolvers.conversations.transcript_writes import (
     NewMessage,
-    Started,
-    admit_turn,
+    StartedTurn,
     begin_turn,
+    clear_live_turn,
     link_and_context_sources,
-    make_room,
+    prepare_for_turn,
     require_ai,
     require_idle,
 )
 from chartside.resolvers.conversations.turns import own_turn
 
 from .copies import detach
-from .earlier_answers import not_to_repeat, take_back
+from .earlier_answers import fingerprints_to_skip, take_back
 
 
 class Target(NamedTuple):
-    locked: Locked
+    locked: LockedConversation
     position: int
     role: str
 
@@ -106,20 +106,22 @@ async def fork(context: Context, message_id: str, idempotency_key: str | None) -
 async def _start_over(
     tx: Connection,
     context: Context,
-    locked: Locked,
+    locked: LockedConversation,
     request_position: int,
     request: NewMessage | None,
     turn_id: str,
-) -> Started:
+) -> StartedTurn:
     """Answers the request at this position again, or a new one in its place. The rest goes to an archived fork."""
     conversation, state = locked
     require_writable(conversation)
-    await make_room(tx, state)
+    await clear_live_turn(tx, state)
     await require_ai(tx, context, conversation.team_id, request.text if request else "")
     await history.LOCK_FULLY.run(tx, id=conversation.id)
     fork_id, first_replaced = new_id(Kind.CONVERSATION), request_position + (request is None)
     taken_back = await take_back(tx, context.viewer, conversation, first_replaced, turn_id)
-    done_before = await not_to_repeat(tx, context.viewer, conversation.id, request_position, replacing=True)
+    done_before = await fingerprints_to_skip(
+        tx, context.viewer, conversation.id, request_position, replacing=True
+    )
     await _copy(tx, conversation, fork_id, first_replaced - 1, replaced=True)
     for statement in (*history.MOVE_TAIL, search.FORGET_FROM):
         await statement.run(tx, id=conversation.id, fork_id=fork_id, position=first_replaced)
@@ -142,7 +144,7 @@ async def edit_message(
 ) -> MessageSent:
     viewer, turn_id = context.viewer, new_id(Kind.TURN)
     request = NewMessage(new_id(Kind.MESSAGE), MessageRole.USER, check_text(text, "text"))
-    await admit_turn(context)
+    await prepare_for_turn(context)
     async with context.db.transaction() as tx:
         if not (
             earlier := await earlier_ids(
@@ -157,7 +159,7 @@ async def edit_message(
             started = await _start_over(tx, context, locked, position, request, turn_id)
             conversation = await own_conversation(tx, viewer, locked.conversation.id)
     if earlier:
-        return await first_result(
+        return await replay_sent(
             context, (await own_turn(context.db, viewer, earlier[1])).conversation_id, *earlier
         )
     context.services.runner.start(started.lease)
@@ -166,7 +168,7 @@ async def edit_message(
 
 async def regenerate(context: Context, message_id: str, idempotency_key: str | None) -> Turn:
     viewer, turn_id = context.viewer, new_id(Kind.TURN)
-    await admit_turn(context)
+    await prepare_for_turn(context)
     async with context.db.transaction() as tx:
         if earlier := await earlier_ids(tx, viewer, idempotency_key, ("regenerate", message_id), [turn_id]):
             return await own_turn(tx, viewer, earlier[0])

@@ -44,7 +44,7 @@ def markdown_path(conversation_id: str) -> str:
 async def _transcript(
     context: Context, conversation: Conversation
 ) -> AsyncIterator[tuple[list[Record], list[list[Entry]]]]:
-    """Some messages at a time, and their logs."""
+    """Yields the messages in batches, with their detached logs."""
     for first in range(1, conversation.message_count + 1, _MESSAGES_AT_ONCE):
         last = min(conversation.message_count, first + _MESSAGES_AT_ONCE - 1)
         rows = await _TRANSCRIPT.all(
@@ -107,7 +107,7 @@ def _message_json(row: Record, entries: list[Entry], drafts: list[tuple[str, int
     }
     if len(written := to_json_bytes(message)) <= json_reader.MAX_BYTES:
         return written
-    _drop_table_rows(entries)  # or this one answer would keep the whole file from being imported
+    _drop_table_rows(entries)  # one oversized message would make the import refuse the whole file
     return to_json_bytes(message)
 
 
@@ -140,7 +140,7 @@ async def _conversation_json(
 
 
 async def _heads(context: Context, team: people.Team) -> AsyncIterator[tuple[Conversation, dict[str, Any]]]:
-    """Oldest first, so that a fork comes after what it is a fork of."""
+    """Oldest first, so that a fork comes after its original."""
     request = PageRequest(MAX_PAGE_SIZE)
     while True:
         page = await conversation_page(
@@ -192,7 +192,7 @@ async def export_history(context: Context) -> Download:
                 separator = b",\n"
                 async for piece in _conversation_json(context, conversation, head):
                     yield piece
-        # A token revoked on the way leaves the file unfinished, rather than complete and short.
+        # If the token was revoked meanwhile, leave the JSON unfinished, so that a partial file cannot pass for whole.
         if not await people.VIEWER.all(context.db, context.viewer):
             raise unauthenticated()
         yield b"\n]}\n"

@@ -1,4 +1,4 @@
-"""Reads an exported history back: all of it or none, and nothing twice."""
+"""Imports an exported history in one transaction, skipping the conversations that are already here."""
 
 import asyncio
 from collections.abc import Callable
@@ -26,8 +26,8 @@ from .history_spool import Head, Spool
 T = TypeVar("T")
 
 # No dashboard has this id, so an answer with this source stays redacted.
-_CLOSED = "unknown"
-# One thread for all imports: each more would take the interpreter from the event loop more often.
+_ALWAYS_REDACTED = "unknown"
+# One thread for all imports: more would compete with the event loop for the GIL.
 _WORKER = ThreadPoolExecutor(1, "history-import")
 
 
@@ -63,7 +63,7 @@ class _Rows:
         self._position = 0
 
     def draft_id(self, place: int) -> str:
-        """In the file's order, since the later of two like drafts is the duplicate."""
+        """Ids sort in the file's order, because the later of two identical drafts counts as the duplicate."""
         return f"{self._draft_prefix}{place:08x}"
 
     def message(self, message: dict[str, Any]) -> dict[str, Any]:
@@ -79,7 +79,7 @@ class _Rows:
 
     def _sources(self, answer: dict[str, Any]) -> list[str]:
         if answer["redacted"]:
-            return [_CLOSED]
+            return [_ALWAYS_REDACTED]
         if answer["sources"] is None:
             return sorted(self._sources_so_far)
         own = {self._local_sources[each] for each in answer["sources"] if each in self._local_sources}
@@ -105,11 +105,11 @@ class _Rows:
 def _local_sources(sources: set[str], team_id: str, teams_of: dict[str, str]) -> dict[str, str]:
     """What each source in the file becomes. `teams_of` is empty for a conversation from another server.
 
-    That server's dashboards mean nothing here. Those of another team here must not open in this one.
+    Another server's dashboard ids are dropped. A dashboard of another team here keeps the answer redacted.
     """
     if not teams_of:
         return {}
-    return {each: each if teams_of.get(each) == team_id else _CLOSED for each in sources}
+    return {each: each if teams_of.get(each) == team_id else _ALWAYS_REDACTED for each in sources}
 
 
 class _Import:
@@ -128,7 +128,7 @@ class _Import:
         if present := await self._present(record):
             self._local_ids[record.id] = present
             self.skipped += 1
-            await self._pass_over(head)
+            await self._skip(head)
             return
         named = [each for each in (record.team_id, record.studio_chart_id, *sorted(head.sources)) if each]
         teams_of = dict(map(tuple, await history_files.TEAMS_OF.all(self._tx, ids=named)))
@@ -141,7 +141,7 @@ class _Import:
             await self._write(head, home_id, teams_of)
         elif home_id in self._teams.ids_by_name.values():
             self.left_out += 1
-            await self._pass_over(head)
+            await self._skip(head)
         else:
             await self._write(head, self._teams.fallback_id, teams_of)
 
@@ -153,7 +153,7 @@ class _Import:
                 return str(found[0])
         return None
 
-    async def _pass_over(self, head: Head) -> None:
+    async def _skip(self, head: Head) -> None:
         for _ in range(head.message_batches):
             await _off_loop(self._spool.next_messages)
         for _ in range(head.draft_count):
@@ -167,7 +167,7 @@ class _Import:
         if chart_id is None or teams_of.get(chart_id, team_id) != team_id:
             return None, set()
         chart = await charts.BY_ID.first(self._tx, self._viewer, ids=[chart_id])
-        # One's own link comes back as it was, read-only or unavailable if need be. It gives no rights.
+        # The author gets their own link back even if the chart is now read-only or gone. A link grants no rights.
         returning = (record.author_id, record.team_id) == (self._viewer.id, team_id)
         if returning or (chart and chart.viewer_can_edit):
             return chart_id, home_dashboards(chart) if chart else set()
@@ -195,7 +195,7 @@ class _Import:
             updated_at=min(record.updated_at, now),
             message_count=head.message_count,
             context=[each.id for each in references],
-            sources=sorted({*link_and_context, *local_sources.values()} - {_CLOSED}),
+            sources=sorted({*link_and_context, *local_sources.values()} - {_ALWAYS_REDACTED}),
             studio_chart_id=chart_id,
         )
         await self._write_contents(head, team_id, rows)
@@ -243,8 +243,11 @@ async def import_history(context: Context, team_id: str, file: BinaryIO) -> Hist
 
 async def _write_all(context: Context, team_id: str, spool: Spool) -> HistoryImported:
     viewer = context.viewer
-    patience = "set local idle_in_transaction_session_timeout = '2min'"  # other imports share the thread
-    async with context.services.sources.database_queue.turn(team_id), context.db.transaction(patience) as tx:
+    long_timeout = "set local idle_in_transaction_session_timeout = '2min'"  # other imports share the thread
+    async with (
+        context.services.sources.database_queue.turn(team_id),
+        context.db.transaction(long_timeout) as tx,
+    ):
         await history.LOCK_IMPORTS.run(tx, user_id=viewer.id)
         open_ids = [each.id for each in await people.TEAMS.all(tx, viewer) if each.viewer_ai_allowed]
         if team_id not in open_ids:  # lost while the file was being read

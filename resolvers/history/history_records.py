@@ -80,7 +80,7 @@ Day = Annotated[date, Field(ge=date(fields.EARLIEST_YEAR, 1, 1), le=date(fields.
 
 
 class Draft(_Record):
-    place: Position  # by which a log names it
+    place: Position  # the number by which a log entry refers to it
     message: Position
     status: InvoiceDraftStatus
     invoice_id: Name | None

@@ -1,6 +1,6 @@
 """Checks a history file, and keeps what it holds in temporary files until the import writes it.
 
-So memory stays small, a bad file never reaches the database, and the file's keys may come in any order.
+This way memory stays small, a bad file never reaches the database, and the file's keys may come in any order.
 """
 
 import pickle
@@ -13,7 +13,7 @@ from pydantic import ValidationError
 from chartside.core.errors import invalid
 
 from .history_records import FORMAT, VERSION, Conversation, Draft, Message
-from .json_reader import Event, JsonReader, Unfit
+from .json_reader import Event, InvalidContent, JsonReader
 
 _BATCH_MESSAGES = 500
 _BATCH_BYTES = 2**20
@@ -50,14 +50,14 @@ class Spool:
         return draft
 
     def fill(self, file: BinaryIO) -> Iterator[bool]:
-        """Yields after each small step, so that the caller can stop or let others have a turn."""
+        """Yields after each small step, so that the caller can cancel, or let another import use the thread."""
         try:
             yield from self._read_file(JsonReader(file))
         except ValidationError as error:
             fault = error.errors(include_input=False)[0]
             at = f" at {ascii('.'.join(map(str, fault['loc'])))[:200]}" if fault["loc"] else ""
             raise invalid("file", f"{self._place} is malformed{at}: {fault['msg'][:200]}.") from None
-        except Unfit as error:
+        except InvalidContent as error:
             raise invalid("file", f"{self._place} {error}.") from None
         except (ijson.JSONError, ValueError):
             raise invalid("file", "The file is not whole, valid JSON in UTF-8.") from None
@@ -77,9 +77,9 @@ class Spool:
                 else:
                     reader.value(first)
                 if labels.get("version", VERSION) not in range(1, VERSION + 1):
-                    raise Unfit(f"is not of a version that this Chartside reads, 1 to {VERSION}")
+                    raise InvalidContent(f"is not of a version that this Chartside reads, 1 to {VERSION}")
         if labels.get("format") != FORMAT or "version" not in labels:
-            raise Unfit("is not an exported Chartside history")
+            raise InvalidContent("is not an exported Chartside history")
 
     def _read_conversation(self, reader: JsonReader, start: Event) -> Iterator[bool]:
         self.conversation_count += 1
@@ -95,7 +95,7 @@ class Spool:
                 for batch in self._message_batches(reader, first, name):
                     sources.update(*(each["sources"] or () for each in batch))
                     if len(sources) > _MAX_SOURCES:
-                        raise Unfit(f"brings the conversation past {_MAX_SOURCES:,} sources")
+                        raise InvalidContent(f"brings the conversation past {_MAX_SOURCES:,} sources")
                     pickle.dump(batch, self._messages)
                     messages, batches = messages + len(batch), batches + 1
                     yield True
@@ -105,7 +105,7 @@ class Spool:
                     self._place = f"Invoice draft {drafts:,} of {name}"
                     draft = Draft.model_validate(reader.value(each))
                     if draft.place <= last_draft:
-                        raise Unfit("is out of order")
+                        raise InvalidContent("is out of order")
                     last_draft, last_with_draft = draft.place, max(last_with_draft, draft.message)
                     pickle.dump(draft, self._drafts)
                     yield True
@@ -115,9 +115,9 @@ class Spool:
                 reader.value(first)
             self._place = name.capitalize()
         if not has_messages:
-            raise Unfit("has no list of messages")
+            raise InvalidContent("has no list of messages")
         if last_with_draft > messages:
-            raise Unfit("lacks the message of an invoice draft")
+            raise InvalidContent("lacks the message of an invoice draft")
         pickle.dump(
             Head(Conversation.model_validate(fields), sources, messages, batches, drafts), self._heads
         )

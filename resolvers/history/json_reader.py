@@ -8,14 +8,14 @@ import ijson
 
 MAX_BYTES = 32 * 2**20
 MAX_VALUES = 500_000
-_DEEPEST = 32
+_MAX_DEPTH = 32
 _MAX_MEMBERS = 100
 _SMALLEST_READ, _LARGEST_READ = 2**14, 2**20
 
 Event = tuple[str, Any]
 
 
-class Unfit(ValueError):
+class InvalidContent(ValueError):
     """What is wrong with the piece being read, in words that follow its name: "is not a list"."""
 
 
@@ -37,17 +37,17 @@ class JsonReader:
 
     def members(self, first: Event) -> Iterator[tuple[str, Event]]:
         if first[0] != "start_map":
-            raise Unfit("is not an object")
+            raise InvalidContent("is not an object")
         for count, (event, key) in enumerate(self._events, 1):
             if event == "end_map":
                 return
             if count > _MAX_MEMBERS:
-                raise Unfit(f"has more than {_MAX_MEMBERS} members")
+                raise InvalidContent(f"has more than {_MAX_MEMBERS} members")
             yield key, next(self._events)
 
     def items(self, first: Event, name: str) -> Iterator[Event]:
         if first[0] != "start_array":
-            raise Unfit(f"has {name} that are not a list")
+            raise InvalidContent(f"has {name} that are not a list")
         for each in self._events:
             if each[0] == "end_array":
                 return
@@ -62,12 +62,12 @@ class JsonReader:
     def _build(self, first: Event, depth: int) -> Any:
         self._values_left -= 1
         if self._values_left < 0:
-            raise Unfit(f"has more than {MAX_VALUES:,} values")
+            raise InvalidContent(f"has more than {MAX_VALUES:,} values")
         event, value = first
         if event != "start_map" and event != "start_array":
             return value
-        if depth == _DEEPEST:
-            raise Unfit(f"has more than {_DEEPEST} levels of nesting")
+        if depth == _MAX_DEPTH:
+            raise InvalidContent(f"has more than {_MAX_DEPTH} levels of nesting")
         if event == "start_array":
             return [self._build(each, depth + 1) for each in self.items(first, "items")]
         return {key: self._build(each, depth + 1) for key, each in self.members(first)}
@@ -79,7 +79,7 @@ class JsonReader:
         size = _SMALLEST_READ
         while chunk := file.read(size):
             if self.bytes_read - self._piece_start > MAX_BYTES:
-                raise Unfit(f"is larger than {MAX_BYTES // 2**20} MB")
+                raise InvalidContent(f"is larger than {MAX_BYTES // 2**20} MB")
             self.bytes_read += len(chunk)
             parser.send(chunk)
             # The parser scans an unfinished string again with every chunk, so a long one gets larger chunks.

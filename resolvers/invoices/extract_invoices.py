@@ -24,9 +24,9 @@ from chartside.resolvers.conversations.ownership import lock_conversation, own_c
 from chartside.resolvers.conversations.parts import InvoiceProblem, InvoicesPart
 from chartside.resolvers.conversations.transcript_writes import (
     NewMessage,
-    admit_turn,
     append,
-    make_room,
+    clear_live_turn,
+    prepare_for_turn,
     require_ai,
     require_idle,
 )
@@ -116,12 +116,12 @@ async def extract_invoices(
     if not 1 <= len(files) <= MAX_FILES:
         raise invalid("files", f"files must hold 1 to {MAX_FILES}, not {len(files)}.")
     words = check_text(text, "text") if text and text.strip() else ""
-    await admit_turn(context)
+    await prepare_for_turn(context)
     attached, digests = await asyncio.to_thread(_load, files)
     request_id, summary_id = new_id(Kind.MESSAGE), new_id(Kind.MESSAGE)
     claim = (context.viewer, idempotency_key, ("extract", conversation_id, words, *digests), [summary_id])
 
-    # Checked before the reading too, since that can cost money. The key is only looked at here.
+    # Check before reading too, since reading can cost money. The rollback leaves the idempotency key unused.
     async with context.db.transaction() as tx:
         await tx.execute("savepoint looking")
         if not (earlier := await earlier_ids(tx, *claim)):
@@ -156,7 +156,7 @@ async def extract_invoices(
     }
     async with context.db.transaction() as tx:
         if not (earlier := await earlier_ids(tx, *claim)):
-            await make_room(tx, (await _writable(tx, context, conversation_id))[1])
+            await clear_live_turn(tx, (await _writable(tx, context, conversation_id))[1])
             await append(
                 tx, conversation_id, new, set(), entries=[entry], title_words=words or attached[0].name
             )
