@@ -8,6 +8,7 @@ from datetime import UTC, datetime, tzinfo
 from pathlib import Path
 from typing import NamedTuple
 
+from chartside.core.constraints import plausible_moment
 from chartside.core.errors import Failure, invalid, not_found
 from chartside.core.ids import Kind, new_id
 from chartside.core.text import check_name, check_text
@@ -16,7 +17,7 @@ from chartside.db.queries import history, people
 from chartside.db.queries.conversations import TitleSource
 from chartside.db.queries.messages import MessageRole
 from chartside.db.queries.turns import LIVE
-from chartside.resolvers.history.history_format import MAX_IMPORTED_MESSAGE_LENGTH, plausible_moment
+from chartside.resolvers.history.log_checks import MAX_IMPORTED_MESSAGE_LENGTH
 from chartside.sources.files.dates import parse_moment
 from chartside.sources.files.delimited import read_delimited
 from chartside.sources.files.grid import NATIVE, Grid, Row, quoted

@@ -10,7 +10,7 @@ from starlette.types import Receive, Scope, Send
 
 from chartside.core.errors import ErrorCode, Failure, RequestRefused
 from chartside.resolvers.charts.exports import Download, export_chart
-from chartside.resolvers.history.history_export import export_history, export_markdown
+from chartside.resolvers.history.exporting import export_history, export_markdown
 from chartside.resolvers.invoices.invoices import export_invoices, invoice_file
 
 from .auth.callers import caller_of

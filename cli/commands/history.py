@@ -27,7 +27,7 @@ def import_(
     """Import an exported history of any size. Conversations that are there already are skipped."""
     from chartside.cli.move_in import find_destination
     from chartside.db.queries.credentials import require_confirmed
-    from chartside.resolvers.history.history_import import import_history
+    from chartside.resolvers.history.importing import import_history
 
     from .support import acting_as, run
 

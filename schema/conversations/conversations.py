@@ -12,8 +12,8 @@ from chartside.db.queries.messages import MessageRole
 from chartside.resolvers import relations
 from chartside.resolvers.conversations import conversations, messages
 from chartside.resolvers.conversations.append_messages import append_messages
-from chartside.resolvers.conversations.conversation_list import conversation_page
-from chartside.resolvers.history.history_export import markdown_path
+from chartside.resolvers.conversations.listing import conversation_page
+from chartside.resolvers.history.exporting import markdown_path
 from chartside.resolvers.paging import PageRequest
 from chartside.schema.charts.charts import Chart
 from chartside.schema.common import (

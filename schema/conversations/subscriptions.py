@@ -7,7 +7,7 @@ import strawberry
 from strawberry import ID
 
 from chartside.resolvers import relations
-from chartside.resolvers.conversations.conversation_changes import conversation_changes
+from chartside.resolvers.conversations.changes import conversation_changes
 from chartside.resolvers.conversations.turn_events import turn_events
 from chartside.schema.fields import Info, argument, described, resolved
 

@@ -7,8 +7,8 @@ from strawberry import ID
 
 from chartside.db.queries.messages import Rating
 from chartside.resolvers.history import erasure, forks, marks
-from chartside.resolvers.history.history_export import HISTORY_PATH, preview_deletion
-from chartside.resolvers.history.history_import import import_history
+from chartside.resolvers.history.exporting import HISTORY_PATH, preview_deletion
+from chartside.resolvers.history.importing import import_history
 from chartside.schema.accounts.teams import TeamResult
 from chartside.schema.common import IDEMPOTENCY_KEY, INPUT, result
 from chartside.schema.conversations.conversations import ConversationResult

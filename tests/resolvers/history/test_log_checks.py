@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from pydantic import TypeAdapter, ValidationError
 
-from chartside.resolvers.history.history_format import CheckedEntry
+from chartside.resolvers.history.log_checks import CheckedEntry
 
 FILE = json.loads((Path(__file__).parent / "samples/history-v1.json").read_text())
 MESSAGES = [message for each in FILE["conversations"] for message in each["messages"]]

@@ -22,14 +22,14 @@ from chartside.db.queries.turns import LIVE, TurnStatus
 from chartside.db.statements import Guarded
 from chartside.resolvers.charts.exports import Download
 from chartside.resolvers.context import Context
-from chartside.resolvers.conversations.conversation_list import conversation_page
+from chartside.resolvers.conversations.listing import conversation_page
 from chartside.resolvers.conversations.ownership import ai_withdrawn, own_conversation
 from chartside.resolvers.paging import MAX_PAGE_SIZE, PageRequest
 
 from . import json_reader
 from .copies import detach
-from .history_format import FileEntry, FileInvoicesEntry
-from .history_records import FORMAT, VERSION
+from .log_checks import FileEntry, FileInvoicesEntry
+from .records import FORMAT, VERSION
 from .transcript_markdown import as_markdown
 
 HISTORY_PATH = "/files/history.json"

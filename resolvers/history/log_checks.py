@@ -14,7 +14,6 @@ from chartside.assistant.log_entries import BaseInvoicesEntry, PortableEntry, Se
 from chartside.charts.describe import describe
 from chartside.charts.snapshots import ChartPreview, FrozenTable, thaw_table
 from chartside.core.constraints import Items, Name, Position
-from chartside.core.constraints import plausible_moment as plausible_moment
 from chartside.core.json_encoding import to_json
 
 from .json_reader import JsonReader

@@ -26,7 +26,7 @@ from chartside.invoices import fields
 from chartside.invoices.reading import MAX_FILE_BYTES
 from chartside.resolvers.invoices.invoice_fields import columns_of_read
 
-from .history_format import MAX_IMPORTED_MESSAGE_LENGTH, CheckedEntry
+from .log_checks import MAX_IMPORTED_MESSAGE_LENGTH, CheckedEntry
 
 FORMAT, VERSION = "chartside-history", 2
 

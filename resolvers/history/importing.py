@@ -19,9 +19,9 @@ from chartside.db.queries.messages import MessageRole
 from chartside.resolvers.context import Context
 from chartside.resolvers.conversations.ownership import ai_withdrawn
 
-from .history_format import FileEntry
-from .history_records import Conversation
-from .history_spool import Head, Spool
+from .log_checks import FileEntry
+from .records import Conversation
+from .spool import Head, Spool
 
 T = TypeVar("T")
 

@@ -12,8 +12,8 @@ from pydantic import ValidationError
 
 from chartside.core.errors import invalid
 
-from .history_records import FORMAT, VERSION, Conversation, Draft, Message
 from .json_reader import Event, InvalidContent, JsonReader
+from .records import FORMAT, VERSION, Conversation, Draft, Message
 
 _BATCH_MESSAGES = 500
 _BATCH_BYTES = 2**20
