@@ -19,6 +19,7 @@ MODULES = {
     "search": "search",
     "browser": "browser",
     "chart_data": "chart_data",
+    "chart_memory": "chart_data",
     "scale": "scale",
 }
 
