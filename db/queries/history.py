@@ -7,9 +7,7 @@ from sqlalchemy import (
     Boolean,
     ColumnElement,
     Integer,
-    Text,
     case,
-    cast,
     delete,
     exists,
     func,
@@ -30,6 +28,7 @@ from chartside.db.tables.turns import action, input_request, turn
 
 from .messages import MessageRole, Rating
 from .requests import ActionStatus
+from .shared_messages import copy_id, in_transcript, lends_messages
 
 
 class Lineage(NamedTuple):
@@ -80,9 +79,24 @@ LOCK_FULLY = Trusted(select(conversation.c.sources).where(_this).with_for_update
 
 _KEPT = ("team_id", "user_id", "title", "title_source", "context", "sources", "studio_chart_id")
 _replaced_from = param("replaced_from", Integer)
+_pending = select(action.c.id).where(
+    action.c.conversation_id == param("id"),
+    action.c.status == ActionStatus.PENDING.value,
+    action.c.expires_at > func.now(),
+)
 COPY_CONVERSATION = Trusted(
     insert(conversation).from_select(
-        ["id", "forked_from_id", "message_count", "replaced_from", "archived", "updated_at", *_KEPT],
+        [
+            "id",
+            "forked_from_id",
+            "message_count",
+            "replaced_from",
+            "archived",
+            "updated_at",
+            "shared_count",
+            "superseded_action_ids",
+            *_KEPT,
+        ],
         select(
             param("fork_id"),
             conversation.c.id,
@@ -90,25 +104,26 @@ COPY_CONVERSATION = Trusted(
             _replaced_from,
             _replaced_from.is_not(None),
             case((_replaced_from.is_(None), func.now()), else_=conversation.c.updated_at),
+            func.coalesce(_replaced_from - 1, 0),
+            case((_replaced_from.is_not(None), func.array(_pending.scalar_subquery()))),
             *conversation.c[_KEPT],
         ).where(_this),
     )
 )
 _COPIED = ("team_id", "position", "role", "text", "log", "sources", "turn_status", "created_at")
-_fresh_id = param("id_prefix") + func.left(func.md5(cast(func.gen_random_uuid(), Text)), 16)
 _copies = (
     insert(message)
     .from_select(
         ["id", "conversation_id", *_COPIED],
-        select(_fresh_id, param("fork_id"), *message.c[_COPIED]).where(
-            _in_this, message.c.position <= _position
+        select(copy_id(param("fork_id"), message.c.position), param("fork_id"), *message.c[_COPIED]).where(
+            _in_this, message.c.position.between(param("first", Integer), param("last", Integer))
         ),
     )
     .returning(message.c.id, message.c.log)
     .cte("copies")
 )
 COPY_MESSAGES = Trusted(select(_copies).where(_copies.c.log.is_not(None)))
-"""Copies a prefix, redacted messages and their sources included. Returns the copies that have logs."""
+"""Copies a range, redacted messages and their sources included. Returns the copies that have logs."""
 SET_LOG = Trusted(update(message).where(message.c.id == param("id")).values(params("log")))
 
 _from_position = message.c.position >= _position
@@ -204,7 +219,9 @@ EXTEND = Trusted(
     )
 )
 WHOLE_TRANSCRIPT = Trusted(
-    select(message.c.created_at, message.c.role, message.c.text, message.c.turn_status).where(_in_this)
+    select(message.c.created_at, message.c.role, message.c.text, message.c.turn_status).where(
+        _this, in_transcript
+    )
 )
 FORKS = Trusted(select(conversation.c.id).where(conversation.c.forked_from_id == param("id")))
 LOCK_IMPORTS = Trusted(select(func.pg_advisory_xact_lock(func.hashtextextended(param("user_id"), 2))))
@@ -216,7 +233,7 @@ def _erase_some(*conditions: ColumnElement[bool], wait: bool = False) -> Any:
     """Many that nobody holds; or one to `wait` for, since waiting with others held could deadlock."""
     some = (
         select(conversation.c.id)
-        .where(*conditions)
+        .where(*conditions, ~lends_messages)  # versions go first, so that none is left without its beginning
         .limit(1 if wait else _ERASED_AT_ONCE)
         .with_for_update(skip_locked=not wait)
     )

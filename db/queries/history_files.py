@@ -14,6 +14,7 @@ from chartside.db.tables.turns import action
 
 from .history import ERASABLE
 from .invoices import FIELDS
+from .shared_messages import in_transcript
 
 
 class HistoryDeletionPreview(NamedTuple):
@@ -58,7 +59,7 @@ MEMBERSHIPS = Trusted(
 _in_team = or_(param("team_id").is_(null()), conversation.c.team_id == param("team_id"))
 _deletable = select(func.count()).where(*ERASABLE)
 _readable = select(func.count()).join_from(conversation, member, owned()).where(_in_team)
-_messages = _readable.join(message, message.c.conversation_id == conversation.c.id)
+_messages = _readable.join(message, in_transcript)
 _proposal_bytes = (
     select(func.sum(func.octet_length(cast(action.c.proposal, Text))))
     .where(action.c.message_id == message.c.id)

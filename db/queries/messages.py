@@ -53,17 +53,20 @@ class MessageRow(NamedTuple):
     log: list[str] | None
 
 
-def _checked(*conditions: ColumnElement[bool]) -> Select[Any]:
+def checked_messages(
+    *conditions: ColumnElement[bool],
+    belongs: ColumnElement[bool] = message.c.conversation_id == conversation.c.id,
+) -> Select[Any]:
     """Messages of the conversation in the enclosing statement, each with its redaction worked out once."""
     return (
         select(message, redacted().label("redacted"))
-        .where(message.c.conversation_id == conversation.c.id, *conditions)
+        .where(belongs, *conditions)
         .correlate(conversation, member)
         .offset(literal_column("0"))
     )
 
 
-def _shown(checked: FromClause) -> list[ColumnElement[Any]]:
+def shown_columns(checked: FromClause) -> list[ColumnElement[Any]]:
     """The columns of a MessageRow. What is redacted never leaves the database."""
     return [
         *checked.c[MessageRow._fields[:-2]],
@@ -74,10 +77,10 @@ def _shown(checked: FromClause) -> list[ColumnElement[Any]]:
 
 _own = conversation.join(member, owned())
 
-_range = _checked(message.c.position.between(param("first", Integer), param("last", Integer)))
+_range = checked_messages(message.c.position.between(param("first", Integer), param("last", Integer)))
 _in_range = _range.order_by(message.c.position).lateral("checked")
 RANGE = (
-    select(*_shown(_in_range))
+    select(*shown_columns(_in_range))
     .select_from(_own.join(_in_range, true()))
     .where(conversation.c.id == param("conversation_id"))
 )
@@ -85,21 +88,21 @@ RANGE = (
 RANGE_WITH_SOURCES = RANGE.add_columns(_in_range.c.sources).order_by(_in_range.c.position)
 
 _wanted = message.alias("wanted")
-_by_id = _checked(message.c.id == _wanted.c.id).correlate(_wanted).lateral("checked")
+_by_id = checked_messages(message.c.id == _wanted.c.id).correlate(_wanted).lateral("checked")
 BY_ID = (
-    select(*_shown(_by_id))
+    select(*shown_columns(_by_id))
     .select_from(_own.join(_wanted, _wanted.c.conversation_id == conversation.c.id).join(_by_id, true()))
     .where(among(_wanted.c.id))
 )
 
 _ranges = batch_of(id=Text, first=Integer, last=Integer)
 _in_ranges = (
-    _checked(message.c.position.between(_ranges.c.first, _ranges.c.last))
+    checked_messages(message.c.position.between(_ranges.c.first, _ranges.c.last))
     .correlate(_ranges)
     .lateral("checked")
 )
 RANGES = (
-    select(*_shown(_in_ranges), _ranges.c.place)
+    select(*shown_columns(_in_ranges), _ranges.c.place)
     .select_from(_own.join(_ranges, _ranges.c.id == conversation.c.id).join(_in_ranges, true()))
     .order_by(_in_ranges.c.position)
 )

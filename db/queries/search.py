@@ -6,11 +6,14 @@ from typing import Any
 
 from sqlalchemy import (
     ColumnElement,
+    CompoundSelect,
     FromClause,
     Integer,
+    Select,
     Text,
     all_,
     and_,
+    case,
     cast,
     delete,
     exists,
@@ -30,6 +33,7 @@ from chartside.db.tables.conversations import conversation_change as change
 from chartside.db.tables.people import member
 
 from .conversations import Listing, in_order, listed, with_destination
+from .shared_messages import copy_id, holder_of
 from .turns import LIVE
 
 _SAMPLE = 160
@@ -89,37 +93,61 @@ The index is slow for terms that are everywhere, so it is not asked where the ne
 """
 
 
+def _and_their_versions(hits: FromClause) -> FromClause:
+    found = select(hits.c.id, hits.c.position).cte("found_in_index")
+    version = conversation.alias("version")
+    versions = select(version.c.id, found.c.position).where(
+        version.c.forked_from_id == found.c.id, version.c.shared_count > 0
+    )
+    both = select(found).union_all(versions).subquery("places")
+    return select(both.c.id, func.max(both.c.position).label("position")).group_by(both.c.id).subquery("hits")
+
+
+def _matching_entries(
+    rows: FromClause, holder: ColumnElement[Any], where: ColumnElement[bool]
+) -> Select[Any]:
+    return (
+        select(search_entry.c.position)
+        .where(search_entry.c.conversation_id == holder, where, _holds_terms)
+        .correlate(rows)
+    )
+
+
 @cache
 def page(listing: Listing, among_hits: bool) -> Guarded[Any]:
     """The columns of a Conversation, then its newest visible match: a message's id, position and text.
 
     Rare terms are sought `among_hits`. Common ones are sought along the list, where they soon fill a page.
     """
-    query = listed(listing).add_columns(conversation.c.sources)
+    with_versions = (
+        listing.archived is not False
+    )  # which share messages, and so search entries, with originals
+    query = listed(listing).add_columns(*conversation.c["sources", "forked_from_id", "shared_count"])
     if among_hits:
-        hits = batch_of(id=Text, position=Integer)
+        hits: FromClause = batch_of(id=Text, position=Integer)
+        if with_versions:
+            hits = _and_their_versions(hits)
         found = query.where(conversation.c.id == hits.c.id).correlate(hits).offset(_FENCE).lateral("found")
         query = select(found, hits.c.position.label("newest")).select_from(hits.join(found, true()))
         rows: FromClause = query.order_by(*in_order(listing, found)).offset(_FENCE).subquery("listed")
     else:
         query = query.add_columns(conversation.c.message_count.label("newest"))
         rows = query.order_by(*in_order(listing, conversation)).offset(_FENCE).subquery("listed")
-    entries = (
-        select(search_entry.c.position)
-        .where(
-            search_entry.c.conversation_id == rows.c.id,
-            search_entry.c.position <= rows.c.newest,
-            _holds_terms,
-        )
-        .order_by(search_entry.c.position.desc())
-        .correlate(rows)
-        .offset(_FENCE)
-        .subquery("entries")
-    )
+    own_entries = _matching_entries(rows, rows.c.id, search_entry.c.position <= rows.c.newest)
+    matching: Select[Any] | CompoundSelect[Any] = own_entries
+    holder: ColumnElement[Any] = rows.c.id
+    message_id: ColumnElement[Any] = message.c.id
+    if with_versions:
+        is_shared = search_entry.c.position.between(1, func.least(rows.c.newest, rows.c.shared_count))
+        matching = own_entries.union_all(_matching_entries(rows, rows.c.forked_from_id, is_shared))
+    entries = matching.order_by(matching.selected_columns.position.desc()).offset(_FENCE).subquery("entries")
+    if with_versions:
+        holder = holder_of(entries.c.position, rows)
+        message_id = case((holder == rows.c.id, message.c.id), else_=copy_id(rows.c.id, message.c.position))
     visible = (
-        select(message.c.id, message.c.text)
+        select(message_id.label("id"), message.c.text)
         .where(
-            message.c.conversation_id == rows.c.id,
+            message.c.conversation_id == holder,
             message.c.position == entries.c.position,
             ~redacted(rows=rows),
         )

@@ -1,6 +1,17 @@
 """Conversations and their transcripts."""
 
-from sqlalchemy import BigInteger, Column, Index, Integer, LargeBinary, Table, Text, UniqueConstraint, text
+from sqlalchemy import (
+    BigInteger,
+    CheckConstraint,
+    Column,
+    Index,
+    Integer,
+    LargeBinary,
+    Table,
+    Text,
+    UniqueConstraint,
+    text,
+)
 from sqlalchemy.dialects.postgresql import ARRAY
 
 from .base import Id, flag, id_column, id_list, metadata, reference, required, stamp, team_column
@@ -26,6 +37,10 @@ conversation = Table(
     # No foreign key: it would make a deletion lock the forks and an edit the original, which deadlocks.
     Column("forked_from_id", Id),
     Column("replaced_from", Integer),  # for a fork that keeps what an edit replaced: the first such position
+    # For such a fork: how many of its first messages are still the original's rows; see queries/shared_messages.py.
+    required("shared_count", Integer, server_default="0"),
+    Column("superseded_action_ids", ARRAY(Id)),  # those messages' proposals that were pending at the edit
+    CheckConstraint("shared_count = 0 or replaced_from is not null", name="conversation_shared_check"),
     Index(None, "team_id", "updated_at"),
     Index(None, "user_id", "origin", "team_id", unique=True, postgresql_where=text("origin IS NOT NULL")),
     Index(None, "forked_from_id", postgresql_where=text("forked_from_id IS NOT NULL")),

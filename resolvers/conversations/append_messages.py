@@ -9,6 +9,7 @@ from chartside.db.queries.conversations import Conversation
 from chartside.db.queries.idempotency import earlier_ids
 from chartside.db.queries.messages import MessageRole
 from chartside.resolvers.context import Context
+from chartside.resolvers.history.shared_messages import make_independent
 
 from .ownership import lock_conversation, own_conversation, require_writable
 from .transcript_writes import NewMessage, append, clear_live_turn, link_and_context_sources
@@ -37,6 +38,7 @@ async def append_messages(
             locked = await lock_conversation(tx, viewer, conversation_id)
             require_writable(locked.conversation)
             await clear_live_turn(tx, locked.state)
+            await make_independent(tx, context, locked.conversation)
             # An appended answer's sources are unknown, so it gets every source that it could have used.
             sources = {*locked.state.sources, *await link_and_context_sources(tx, viewer, locked)}
             await append(tx, conversation_id, new, sources)

@@ -21,6 +21,7 @@ from chartside.db.queries.dependents import dependents_of
 from chartside.db.queries.idempotency import earlier_ids
 from chartside.db.statements import Viewer
 from chartside.resolvers.context import Context
+from chartside.resolvers.history.shared_messages import make_independent
 from chartside.resolvers.results import Deleted
 
 from .ownership import ai_withdrawn, explain_absence, lock_conversation, own_conversation
@@ -131,6 +132,7 @@ async def rename(context: Context, conversation_id: str, title: str) -> Conversa
     title = check_name(title, "title")
     async with context.db.transaction() as tx:
         row, _ = await lock_conversation(tx, context.viewer, conversation_id)
+        await make_independent(tx, context, row)
         await replaced_versions.RENAME_ALIKE.run(tx, id=row.id, title=title)
         await conversations.RENAME.run(tx, id=row.id, title=title)
         return row._replace(title=title, title_source=TitleSource.USER)

@@ -5,6 +5,8 @@ from collections import defaultdict
 from functools import partial
 from operator import itemgetter
 
+from asyncpg import Record
+
 from chartside.assistant.log import with_chunks
 from chartside.core.errors import invalid
 from chartside.db.database import Queryable
@@ -14,6 +16,8 @@ from chartside.db.queries.messages import MessageRow
 from chartside.db.queries.turns import LIVE
 from chartside.db.statements import Guarded, Viewer
 from chartside.resolvers.context import Context
+from chartside.resolvers.history import shared_messages
+from chartside.resolvers.history.copies import StoredLog
 from chartside.resolvers.paging import Page, PageRequest, numbered_range
 
 from .event_cursors import Place, cursor_at
@@ -75,9 +79,16 @@ async def _with_newest_text(db: Queryable, viewer: Viewer, rows: list[Message]) 
     return [newest.get(row.id, row) for row in rows]
 
 
+def _with_log(record: Record, log: StoredLog) -> Message:
+    return Message(*record[: len(Message._fields)])._replace(log=log)
+
+
 async def by_ids(context: Context, ids: list[str]) -> list[Message | None]:
     rows = await _BY_ID.all(context.db, context.viewer, ids=ids)
     found = {row.id: row for row in await _with_newest_text(context.db, context.viewer, rows)}
+    if absent := [each for each in ids if each not in found]:
+        for record, log in await shared_messages.read_by_ids(context.db, context.viewer, absent):
+            found[record["id"]] = _with_log(record, log)
     return [found.get(each) for each in ids]
 
 
@@ -94,6 +105,13 @@ async def _read_ranges(context: Context, wanted: list[tuple[str, range]]) -> lis
     for record, row in zip(records, rows, strict=True):
         pages[record["place"] - 1].append(row)
     return [pages[place] for place in range(len(wanted))]
+
+
+async def _read_with_shared(context: Context, wanted: list[tuple[str, range]]) -> list[list[Message]]:
+    pages: list[list[Message]] = [[] for _ in wanted]
+    for record, log in await shared_messages.read_ranges(context.db, context.viewer, wanted):
+        pages[record["place"] - 1].append(_with_log(record, log))
+    return [await _with_newest_text(context.db, context.viewer, page) for page in pages]
 
 
 async def message_page(
@@ -119,6 +137,8 @@ async def message_page(
             last=wanted.stop - 1,
         )
         rows = await _with_newest_text(context.db, context.viewer, sorted(rows, key=_POSITION))
+    if len(rows) < len(wanted):  # a replaced version, whose first messages are its original's
+        rows = await context.batched(_read_with_shared, (conversation.id, wanted))
     return Page(
         rows,
         lambda row: message_cursor(conversation.id, row.position),

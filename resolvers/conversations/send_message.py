@@ -22,6 +22,7 @@ from chartside.db.queries.messages import MessageRole
 from chartside.db.queries.turns import Turn
 from chartside.db.statements import Viewer
 from chartside.resolvers.context import Context
+from chartside.resolvers.history.shared_messages import make_independent
 
 from . import messages
 from .conversations import insert_conversation
@@ -158,6 +159,7 @@ async def _continue_saved(
     require_writable(conversation)
     await clear_live_turn(tx, state)
     await require_ai(tx, context, conversation.team_id, send.text)
+    await make_independent(tx, context, conversation)
     if send.context is not None:
         locked = locked._replace(state=state._replace(context=[]))
     return conversation.team_id, await link_and_context_sources(tx, context.viewer, locked)

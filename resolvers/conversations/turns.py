@@ -9,6 +9,7 @@ from chartside.db.queries.turns import Turn, TurnStatus
 from chartside.db.statements import Viewer
 from chartside.resolvers.context import Context
 from chartside.resolvers.history.earlier_answers import fingerprints_to_skip
+from chartside.resolvers.history.shared_messages import make_independent
 from chartside.resolvers.results import Failure
 
 from .ownership import LockedConversation, lock_conversation, missing, require_writable
@@ -65,6 +66,7 @@ async def retry_turn(context: Context, turn_id: str) -> Turn:
                 "id", "The conversation has gone on since this turn; only its last reply can be retried."
             )
         await require_ai(tx, context, conversation.team_id, "")
+        await make_independent(tx, context, conversation)
         (request_position,) = await history.REQUEST_BEFORE.one(
             tx, id=conversation.id, position=reply.position
         )

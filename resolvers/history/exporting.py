@@ -15,11 +15,10 @@ from chartside.assistant.log_entries import Entry
 from chartside.core.errors import unauthenticated
 from chartside.core.ids import Kind, check_id
 from chartside.core.json_encoding import to_json_bytes
-from chartside.db.queries import conversations, history, history_files, messages, people
+from chartside.db.queries import conversations, history, history_files, people
 from chartside.db.queries.conversations import Conversation, ConversationOrder
 from chartside.db.queries.history_files import HistoryDeletionPreview
 from chartside.db.queries.turns import LIVE, TurnStatus
-from chartside.db.statements import Guarded
 from chartside.resolvers.charts.exports import Download
 from chartside.resolvers.context import Context
 from chartside.resolvers.conversations.listing import conversation_page
@@ -30,11 +29,11 @@ from . import json_reader
 from .copies import detach
 from .log_checks import FileEntry, FileInvoicesEntry
 from .records import FORMAT, VERSION
+from .shared_messages import read_ranges
 from .transcript_markdown import as_markdown
 
 HISTORY_PATH = "/files/history.json"
 _MESSAGES_AT_ONCE = 200
-_TRANSCRIPT = Guarded(messages.RANGE_WITH_SOURCES)
 
 
 def markdown_path(conversation_id: str) -> str:
@@ -47,10 +46,8 @@ async def _transcript(
     """Yields the messages in batches, with their detached logs."""
     for first in range(1, conversation.message_count + 1, _MESSAGES_AT_ONCE):
         last = min(conversation.message_count, first + _MESSAGES_AT_ONCE - 1)
-        rows = await _TRANSCRIPT.all(
-            context.db, context.viewer, conversation_id=conversation.id, first=first, last=last
-        )
-        logs = [log.decode(row["log"]) for row in rows]
+        read = await read_ranges(context.db, context.viewer, [(conversation.id, range(first, last + 1))])
+        rows, logs = [row for row, _ in read], [log.decode(stored) for _, stored in read]
         await detach(context.db, logs)
         yield rows, logs
 
@@ -83,7 +80,8 @@ def _message_json(row: Record, entries: list[Entry], drafts: list[tuple[str, int
     exported: list[FileEntry] = []
     for index, entry in enumerate(entries):
         if entry["kind"] == "invoices":
-            original = log.decode(row["log"])[index]  # `detach` has emptied the copy's ids
+            # `detach` has emptied the copy's ids. A shared message leaves its drafts to the original.
+            original = entry if row["shared"] else log.decode(row["log"])[index]
             assert original["kind"] == "invoices"
             places = list(range(len(drafts) + 1, len(drafts) + len(original["ids"]) + 1))
             drafts += [(each, row["position"]) for each in original["ids"]]

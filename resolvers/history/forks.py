@@ -2,12 +2,11 @@
 
 from typing import NamedTuple
 
-from chartside.assistant import log
 from chartside.core.errors import invalid
 from chartside.core.ids import Kind, check_id, new_id
 from chartside.core.text import check_text
 from chartside.db.database import Connection, Queryable
-from chartside.db.queries import history, search
+from chartside.db.queries import history, search, shared_messages
 from chartside.db.queries.conversations import Conversation
 from chartside.db.queries.idempotency import earlier_ids
 from chartside.db.queries.messages import MessageRole
@@ -34,8 +33,9 @@ from chartside.resolvers.conversations.transcript_writes import (
 )
 from chartside.resolvers.conversations.turns import own_turn
 
-from .copies import detach
+from .copies import copy_messages
 from .earlier_answers import fingerprints_to_skip, take_back
+from .shared_messages import copy_shared, copy_to_versions, read_by_ids, unshare
 
 
 class Target(NamedTuple):
@@ -47,6 +47,8 @@ class Target(NamedTuple):
 async def _place(db: Queryable, viewer: Viewer, message_id: str) -> tuple[str, int, str]:
     if found := await history.PLACE_OF_MESSAGE.first(db, viewer, id=message_id):
         return found["conversation_id"], found["position"], found["role"]
+    for shared, _ in await read_by_ids(db, viewer, [message_id]):
+        return shared["conversation_id"], shared["position"], shared["role"]
     raise await missing(db, viewer, "message")
 
 
@@ -60,30 +62,13 @@ async def lock_message(tx: Connection, viewer: Viewer, message_id: str) -> Targe
     return Target(locked, position, role)
 
 
-async def _copy(
-    tx: Connection, conversation: Conversation, fork_id: str, through: int, replaced: bool
-) -> None:
-    """`replaced`: the fork is archived, and will also get the messages after `through`."""
+async def _copy(tx: Connection, conversation_id: str, fork_id: str, through: int) -> None:
     await history.COPY_CONVERSATION.run(
-        tx,
-        id=conversation.id,
-        fork_id=fork_id,
-        message_count=conversation.message_count if replaced else through,
-        replaced_from=through + 1 if replaced else None,
+        tx, id=conversation_id, fork_id=fork_id, message_count=through, replaced_from=None
     )
-    copies = await history.COPY_MESSAGES.all(
-        tx, id=conversation.id, fork_id=fork_id, position=through, id_prefix=new_id(Kind.MESSAGE)[:-16]
-    )
-    logs = [log.decode(copy["log"]) for copy in copies]
-    await detach(tx, logs)
-    for entry in (entry for entries in logs for entry in entries if entry["kind"] == "setup"):
-        entry["url"] = entry["url"].replace(conversation.id, fork_id)
-    rewritten = [
-        {"id": copy["id"], "log": log.encode(entries)} for copy, entries in zip(copies, logs, strict=True)
-    ]
-    await history.SET_LOG.many(
-        tx, (new for new, copy in zip(rewritten, copies, strict=True) if new["log"] != copy["log"])
-    )
+    if version := await shared_messages.LOCK.first(tx, id=conversation_id, position=1):
+        await copy_shared(tx, version, fork_id, range(1, min(through, version.shared_count) + 1))
+    await copy_messages(tx, conversation_id, fork_id, range(1, through + 1))
 
 
 async def fork(context: Context, message_id: str, idempotency_key: str | None) -> Conversation:
@@ -99,7 +84,9 @@ async def fork(context: Context, message_id: str, idempotency_key: str | None) -
             raise invalid(
                 "messageId", "This reply waits for an answer. Answer it, or fork from an earlier message."
             )
-        await _copy(tx, conversation, fork_id, position, replaced=False)
+        await context.services.quota.require_room(tx, conversation.team_id)
+        await _copy(tx, conversation.id, fork_id, position)
+        await context.services.quota.enforce(tx, conversation.team_id)
         return await own_conversation(tx, viewer, fork_id)
 
 
@@ -118,15 +105,22 @@ async def _start_over(
     await require_ai(tx, context, conversation.team_id, request.text if request else "")
     await history.LOCK_FULLY.run(tx, id=conversation.id)
     fork_id, first_replaced = new_id(Kind.CONVERSATION), request_position + (request is None)
+    await copy_to_versions(tx, context, conversation.id, first_replaced)
     taken_back = await take_back(tx, context.viewer, conversation, first_replaced, turn_id)
     done_before = await fingerprints_to_skip(
         tx, context.viewer, conversation.id, request_position, replacing=True
     )
-    await _copy(tx, conversation, fork_id, first_replaced - 1, replaced=True)
+    await history.COPY_CONVERSATION.run(
+        tx,
+        id=conversation.id,
+        fork_id=fork_id,
+        message_count=conversation.message_count,
+        replaced_from=first_replaced,
+    )
     for statement in (*history.MOVE_TAIL, search.FORGET_FROM):
         await statement.run(tx, id=conversation.id, fork_id=fork_id, position=first_replaced)
     sources = await link_and_context_sources(tx, context.viewer, locked)
-    return await begin_turn(
+    started = await begin_turn(
         tx,
         context.viewer,
         conversation.id,
@@ -137,6 +131,8 @@ async def _start_over(
         done_before=done_before,
         entries=taken_back.entries,
     )
+    await context.services.quota.enforce(tx, conversation.team_id)
+    return started
 
 
 async def edit_message(
@@ -156,6 +152,7 @@ async def edit_message(
                 raise invalid(
                     "messageId", "Only your own messages can be edited. Regenerate an answer instead."
                 )
+            await unshare(tx, context, locked.conversation)
             started = await _start_over(tx, context, locked, position, request, turn_id)
             conversation = await own_conversation(tx, viewer, locked.conversation.id)
     if earlier:
@@ -173,6 +170,7 @@ async def regenerate(context: Context, message_id: str, idempotency_key: str | N
         if earlier := await earlier_ids(tx, viewer, idempotency_key, ("regenerate", message_id), [turn_id]):
             return await own_turn(tx, viewer, earlier[0])
         locked, position, role = await lock_message(tx, viewer, message_id)
+        await unshare(tx, context, locked.conversation)
         (request_position,) = await history.REQUEST_BEFORE.one(
             tx, id=locked.conversation.id, position=position
         )

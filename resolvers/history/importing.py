@@ -1,6 +1,7 @@
 """Imports an exported history in one transaction, skipping the conversations that are already here."""
 
 import asyncio
+from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
@@ -117,9 +118,11 @@ class _Import:
         self._tx = tx
         self._viewer = context.viewer
         self._setup_url = context.services.settings.connection_setup_url
+        self._quota = context.services.quota
         self._spool = spool
         self._teams = teams
         self._local_ids: dict[str, str] = {}
+        self._writes: Counter[str] = Counter()  # by team
         self.imported = self.skipped = self.unlinked = self.left_out = 0
 
     async def add_next(self) -> None:
@@ -198,6 +201,7 @@ class _Import:
             sources=sorted({*link_and_context, *local_sources.values()} - {_ALWAYS_REDACTED}),
             studio_chart_id=chart_id,
         )
+        await self._after_write(team_id)
         await self._write_contents(head, team_id, rows)
         if parent := self._local_ids.get(record.forked_from_id or ""):
             replaced_from = record.replaced_from if record.archived else None
@@ -212,6 +216,7 @@ class _Import:
         for _ in range(head.message_batches):
             batch = await _off_loop(lambda: list(map(rows.message, self._spool.next_messages())))
             await history.INSERT_MESSAGE.many(self._tx, batch)
+            await self._after_write(team_id)
         for _ in range(head.draft_count):
             draft = await _off_loop(self._spool.next_draft)
             await history_files.INSERT_DRAFT.run(
@@ -222,6 +227,17 @@ class _Import:
                 conversation_id=rows.conversation_id,
                 position=draft.message,
             )
+            await self._after_write(team_id)
+
+    async def _after_write(self, team_id: str) -> None:
+        """Stops an import that cannot fit. A check reads all the writes so far, so checks get rarer as they add up."""
+        self._writes[team_id] += 1
+        if self._writes[team_id].bit_count() == 1:
+            await self._quota.check(self._tx, team_id)
+
+    async def enforce_quotas(self) -> None:
+        for team_id in sorted(self._writes):  # in one order, so that two imports cannot deadlock
+            await self._quota.enforce(self._tx, team_id)
 
 
 async def import_history(context: Context, team_id: str, file: BinaryIO) -> HistoryImported:
@@ -256,4 +272,5 @@ async def _write_all(context: Context, team_id: str, spool: Spool) -> HistoryImp
         importing = _Import(tx, context, spool, _Teams(team_id, open_ids, memberships))
         for _ in range(spool.conversation_count):
             await importing.add_next()
+        await importing.enforce_quotas()
     return HistoryImported(importing.imported, importing.skipped, importing.unlinked, importing.left_out)

@@ -15,6 +15,7 @@ from chartside.resolvers.conversations.messages import Message
 from chartside.resolvers.conversations.ownership import lock_conversation
 
 from .forks import lock_message
+from .shared_messages import make_independent
 
 MAX_COMMENT_LENGTH = 2000
 
@@ -24,6 +25,8 @@ async def set_flags(
 ) -> Conversation:
     async with context.db.transaction() as tx:
         row, _ = await lock_conversation(tx, context.viewer, conversation_id)
+        if pinned or archived is False:
+            await make_independent(tx, context, row)
         row = row._replace(
             pinned=row.pinned if pinned is None else pinned,
             archived=row.archived if archived is None else archived,
@@ -37,8 +40,10 @@ async def rate(context: Context, message_id: str, rating: Rating | None, comment
         check_text(comment, "comment", MAX_COMMENT_LENGTH) if rating and comment and comment.strip() else None
     )
     async with context.db.transaction() as tx:
-        if (await lock_message(tx, context.viewer, message_id)).role != MessageRole.ASSISTANT:
+        (conversation, _), _, role = await lock_message(tx, context.viewer, message_id)
+        if role != MessageRole.ASSISTANT:
             raise invalid("messageId", "Only answers can be rated.")
+        await make_independent(tx, context, conversation)
         await history.RATE.run(tx, id=message_id, rating=rating, rating_comment=comment)
     (message,) = await messages.by_ids(context, [message_id])
     if message is None:

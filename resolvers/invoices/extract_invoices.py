@@ -31,6 +31,7 @@ from chartside.resolvers.conversations.transcript_writes import (
     require_idle,
 )
 from chartside.resolvers.datasets.datasets import File
+from chartside.resolvers.history.shared_messages import make_independent
 
 from .invoice_fields import columns_of_read
 
@@ -126,6 +127,8 @@ async def extract_invoices(
         await tx.execute("savepoint looking")
         if not (earlier := await earlier_ids(tx, *claim)):
             conversation, _ = await _writable(tx, context, conversation_id)
+            size = sum(len(each.content) for each in attached)
+            await context.services.quota.require_room(tx, conversation.team_id, size)
         await tx.execute("rollback to savepoint looking")
     if earlier:
         return await _result(context, conversation_id, earlier[0])
@@ -156,7 +159,9 @@ async def extract_invoices(
     }
     async with context.db.transaction() as tx:
         if not (earlier := await earlier_ids(tx, *claim)):
-            await clear_live_turn(tx, (await _writable(tx, context, conversation_id))[1])
+            conversation, state = await _writable(tx, context, conversation_id)
+            await clear_live_turn(tx, state)
+            await make_independent(tx, context, conversation)
             await append(
                 tx, conversation_id, new, set(), entries=[entry], title_words=words or attached[0].name
             )
@@ -171,6 +176,7 @@ async def extract_invoices(
                     content=file.content,
                     **columns_of_read(finished.fields),
                 )
+            await context.services.quota.enforce(tx, conversation.team_id)
     return await _result(context, conversation_id, earlier[0] if earlier else summary_id)
 
 

@@ -93,6 +93,8 @@ async def test_a_full_team_adds_nothing_but_reads_exports_and_deletes(world):
     refusals = [
         await upload(world, noise(10)),
         await extract(world, conversation),
+        await world.viewer.upload("importHistory", {"file": ("h.json", history)}, teamId=world.team),
+        await editor.attempt("forkConversation", messageId=reply),
         await world.viewer.attempt("sendMessage", teamId=world.team, text="hello"),
         await world.viewer.attempt("createConversation", teamId=world.team),
         await editor.attempt("appendMessages", conversationId=conversation, messages=LONG),
