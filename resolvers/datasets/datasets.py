@@ -107,7 +107,7 @@ async def upload(
             connection_id=None,
             **_contents(upload_id, parsed),
         )
-        await sources.uploads.save(tx, upload_id, team_id, dataset_id, parsed.file)
+        await sources.uploads.save(tx, upload_id, team_id, dataset_id, parsed.file, progress)
         await quota.enforce(tx, team_id)
         dataset = await visible_dataset(tx, viewer, dataset_id)
     return await _after_saving(context, dataset, parsed)
@@ -133,7 +133,7 @@ async def replace(
         if _size(parsed) > old_size:
             await quota.require_room(tx, dataset.team_id, _size(parsed) - old_size)
         await uploads.DELETE.run(tx, id=replaced.relation)
-        await sources.uploads.save(tx, upload_id, dataset.team_id, dataset_id, parsed.file)
+        await sources.uploads.save(tx, upload_id, dataset.team_id, dataset_id, parsed.file, progress)
         await datasets.REPLACE.run(tx, id=dataset_id, **_contents(upload_id, parsed))
         await quota.enforce(tx, dataset.team_id)
         dataset = await visible_dataset(tx, viewer, dataset_id)

@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from chartside.core.errors import data_unavailable
+from chartside.core.errors import ErrorCode, Failure, data_unavailable
 from chartside.core.fair_queue import FairQueue
 from chartside.core.faults import DISK_FULL
 from chartside.sources.source import MAX_RESULT_BYTES, Records, byte_count, result_too_large
@@ -27,6 +27,10 @@ class UnreadableCopy(Exception):
     """A local file has gone, or is damaged."""
 
 
+class OutOfMemory(Failure):
+    pass
+
+
 class QueryEngine:
     """Queries run on its own threads, in turns. DuckDB is loaded by the first one, so an idle server stays small."""
 
@@ -38,7 +42,7 @@ class QueryEngine:
         self._opening = threading.Lock()
 
     async def fetch(self, sql: str, seconds: float = QUERY_SECONDS) -> Records:
-        """Call it during a turn. May raise UnreadableCopy."""
+        """Call it during a turn. May raise UnreadableCopy or OutOfMemory."""
         cursors: list[DuckDBPyConnection] = []
         running = asyncio.get_running_loop().run_in_executor(self._executor, self._run, sql, cursors.append)
         try:
@@ -69,9 +73,10 @@ class QueryEngine:
                         raise result_too_large()
                 return records
         except duckdb.OutOfMemoryException:
-            raise data_unavailable(
+            raise OutOfMemory(
+                ErrorCode.DATA_UNAVAILABLE,
                 f"Computing this needs more than the {self._memory_bytes >> 20:,} MB of memory that a query may use. "
-                "Filter it to fewer rows, or ask the operator to raise CHARTSIDE_DATA_MEMORY_MB."
+                "Filter it to fewer rows, or ask the operator to raise CHARTSIDE_DATA_MEMORY_MB.",
             ) from None
         except (duckdb.IOException, duckdb.InvalidInputException) as error:
             for number in DISK_FULL:

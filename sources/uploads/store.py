@@ -15,10 +15,11 @@ from chartside.db.queries import uploads
 from chartside.db.queries.uploads import Upload
 from chartside.sources.cache import SharedRuns
 from chartside.sources.dialect import Dialect
+from chartside.sources.files.load import Progress
 from chartside.sources.source import Records, Relation, columns_from_json
 
 from .dialect import DUCKDB
-from .engine import QUERY_SECONDS, QueryEngine, UnreadableCopy
+from .engine import QUERY_SECONDS, OutOfMemory, QueryEngine, UnreadableCopy
 from .local_copies import LocalCopies
 
 ROWS, INDEX = "rows", "index"
@@ -51,36 +52,56 @@ class UploadStore:
 
     async def fetch(self, upload: Upload, sql: str, part: str = ROWS, background: bool = False) -> Records:
         """Runs SQL that reads one part of the upload."""
-        for _ in range(3):  # another process may remove the copy, to make room
+        may_be_small = True
+        for _ in range(4):  # another process may remove the copy, to make room
             size = await self._local_copy(upload.id, part)
-            is_small = part == INDEX or (upload.row_count <= _SMALL_ROWS and size <= _SMALL_BYTES)
+            is_small = may_be_small and (
+                part == INDEX or (upload.row_count <= _SMALL_ROWS and size <= _SMALL_BYTES)
+            )
             engine = self._small if is_small else self._large
             queue = self._background if background and not is_small else engine.queue
             try:
                 async with queue.turn(upload.team_id):
                     return await engine.fetch(sql, BACKGROUND_SECONDS if background else QUERY_SECONDS)
+            except OutOfMemory:
+                if not is_small:
+                    raise
+                may_be_small = False
             except UnreadableCopy:
                 self.copies.path(upload.id, part).unlink(missing_ok=True)
         raise upload_gone()
 
     async def save(
-        self, tx: Connection, upload_id: str, team_id: str, dataset_id: str, file: IO[bytes]
+        self,
+        tx: Connection,
+        upload_id: str,
+        team_id: str,
+        dataset_id: str,
+        file: IO[bytes],
+        progress: Progress | None,
     ) -> None:
         size = os.fstat(file.fileno()).st_size
         await uploads.INSERT.run(tx, id=upload_id, team_id=team_id, dataset_id=dataset_id, byte_count=size)
-        await self.save_part(tx, upload_id, team_id, ROWS, file)
+        await self.save_part(tx, upload_id, team_id, ROWS, file, progress)
 
     async def save_part(
-        self, tx: Connection, upload_id: str, team_id: str, part: str, file: IO[bytes]
+        self,
+        tx: Connection,
+        upload_id: str,
+        team_id: str,
+        part: str,
+        file: IO[bytes],
+        progress: Progress | None = None,
     ) -> None:
         """The last chunk is shorter than the others, even if it must be empty, so a reader knows that it has all."""
-        for position in count():
+        chunks = os.fstat(file.fileno()).st_size // CHUNK_BYTES + 1
+        for position in range(chunks):
             content = await asyncio.to_thread(os.pread, file.fileno(), CHUNK_BYTES, position * CHUNK_BYTES)
             await uploads.INSERT_CHUNK.run(
                 tx, upload_id=upload_id, part=part, position=position, team_id=team_id, content=content
             )
-            if len(content) < CHUNK_BYTES:
-                return
+            if progress:
+                progress("storing", (position + 1) / chunks)
 
     async def keep_copy(self, upload_id: str, part: str, file: IO[bytes]) -> None:
         """Spares the first query a download of what this process has just saved."""

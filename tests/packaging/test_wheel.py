@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
-FOLDERS = ("alembic", "assistant", "charts", "db", "invoices", "resolvers", "schema", "server")
+FOLDERS = ["alembic", *(path.parent.name for path in ROOT.glob("*/__init__.py"))]
 
 
 @pytest.fixture

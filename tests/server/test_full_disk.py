@@ -1,6 +1,7 @@
 """A limit on the size of a process's files stands in for a full disk: it needs no privileges."""
 
 import io
+import random
 import resource
 
 import pytest
@@ -8,9 +9,11 @@ import pytest
 from support.instances import server_process
 
 MB = 1 << 20
-# Stored rows are numbered, so this file outgrows the limit only inside the reader's process.
-GROWING = "a\n" + "1\n" * 400_000
-LARGE = "a\n" + f"{'x' * 1000}\n" * 3000
+# This file takes twice the room as UTF-8, so it outgrows the limit only inside the reader's process.
+GROWING = b"a\n" + b"".join(
+    bytes(random.Random(row).choices(range(0xE0, 0xF7), k=1000)) + b"\n" for row in range(900)
+)
+LARGE = ("a\n" + f"{'x' * 1000}\n" * 3000).encode()
 
 
 async def test_a_full_temporary_folder_is_named_and_logged(world, tmp_path):
@@ -19,8 +22,10 @@ async def test_a_full_temporary_folder_is_named_and_logged(world, tmp_path):
         editor, unlimited = world.editor.at(server), resource.RLIM_INFINITY
 
         def upload(content):
-            files = {"file": ("a.csv", io.BytesIO(content.encode()))}
-            return editor.upload("uploadDataset", files, "rowCount", dashboardId=world.dashboard)
+            files = {"file": ("a.csv", io.BytesIO(content))}
+            return editor.upload(
+                "uploadDataset", files, "rowCount", dashboardId=world.dashboard, encoding="cp1252"
+            )
 
         resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (MB, unlimited))
         for content in (LARGE, GROWING):

@@ -153,14 +153,14 @@ async def test_understanding_a_message_scans_nothing(world, queries):
     assert len(queries.sql) == 1  # the new chart's own numbers
 
 
-async def test_rare_values_are_found_through_the_index_on_any_instance(world, tmp_path):
+async def test_rare_values_are_found_through_the_index_on_any_instance(world):
     rows = "".join(f"2026-01-01,Shop {n},{n}\n" for n in range(9000)) + "2026-01-01,Žlutý Kůň,5\n"
     file = {"file": ("shops.csv", f"date,shop,revenue\n{rows}")}
     dataset = (await world.owner.upload("uploadDataset", file, dashboardId=world.dashboard))["id"]
     await eventually(lambda: world.sql("select from upload_chunk where part = 'index'"), 60)
     chart = await new_chart(world.owner, world.dashboard, dataset)
 
-    owner = world.owner.at(await world.another_instance(home=tmp_path / "other"))
+    owner = world.owner.at(await world.another_instance())
     await owner.ask("only žlutý kůň", activeChartId=chart)
 
     assert await owner.chart(chart, ROWS) == {"data": {"rows": [["2026-01-01", 5]]}}

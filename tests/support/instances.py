@@ -7,8 +7,9 @@ import signal
 import socket
 import subprocess
 import sys
+import tempfile
 import urllib.request
-from contextlib import asynccontextmanager, contextmanager, nullcontext, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, nullcontext, suppress
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -31,8 +32,10 @@ class _Server(uvicorn.Server):
 
 @asynccontextmanager
 async def instance(database_url, **settings):
-    """Keywords are Settings' fields."""
-    app = Chartside(Settings(**{"database_url": database_url, "shutdown_grace_seconds": 0, **settings}))
+    """Keywords are Settings' fields. Each instance has local copies of its own, as if on another machine."""
+    cache = tempfile.TemporaryDirectory()
+    usual = {"database_url": database_url, "shutdown_grace_seconds": 0, "cache_dir": cache.name}
+    app = Chartside(Settings(**usual | settings))
     server = _Server(
         uvicorn.Config(
             app,
@@ -44,7 +47,9 @@ async def instance(database_url, **settings):
         )
     )
     server.stop = asyncio.Event()
-    async with app.running():
+    async with AsyncExitStack() as stack:
+        stack.enter_context(cache)
+        await stack.enter_async_context(app.running())
         with socket.create_server(("127.0.0.1", 0), backlog=1024) as listener:
             listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             serving = asyncio.create_task(server.serve([listener]))

@@ -86,11 +86,11 @@ async def test_cancelling_among_tools_leaves_each_call_a_result(model_world, pro
     provider.script(
         Reply(TO_LINE, Call("read_chart", {}), Call("change_chart", {"patch": {"name": "Never"}}))
     )
-    ((table,),) = await world.sql(
-        "select schema_name || '.' || relation from dataset where id = $1", world.dataset
-    )
+    await eventually(lambda: world.sql("select from upload having count(*) = count(profile)"))
+    copies = world.server.services.sources.uploads.copies
+    copies.remove(set(copies.upload_ids()))  # so that reading the chart waits for the lock
     async with world.server.services.db.transaction() as tx:
-        await tx.execute(f"lock table {table}")
+        await tx.execute("lock table upload_chunk")
         turn_id, conversation_id = await send(world.editor, activeChartId=world.chart)
         await until_waiting_for(world, "Lock")
         await world.editor.do("cancelTurn", id=turn_id)

@@ -31,7 +31,7 @@ async def test_results_and_previews_are_tables_with_exact_numbers(model_world, p
     )
     turn = await world.editor.ask("By region?", teamId=world.team)
     page = await rendered(world.editor, turn["conversationId"])
-    assert texts(page, "td") == ["EU", "400.40", "US", "600.60"] * 2
+    assert texts(page, "td") == ["EU", "400.4", "US", "600.6"] * 2
 
 
 async def test_users_text_stays_text(world):

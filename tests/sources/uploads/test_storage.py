@@ -42,15 +42,15 @@ async def upload(world, text):
     )["id"]
 
 
-async def test_another_instance_reads_an_upload_of_many_chunks(world, tmp_path, monkeypatch):
+async def test_another_instance_reads_an_upload_of_many_chunks(world, monkeypatch):
     monkeypatch.setattr(store, "CHUNK_BYTES", 1000)
     dataset = await upload(world, noise(0, 500))
-    other = await world.another_instance(home=tmp_path / "other")
+    other = await world.another_instance()
     assert await total(world.owner.at(other), world, dataset) == [[500]]
 
 
-async def test_deleting_or_replacing_a_dataset_removes_its_copies_everywhere(world, tmp_path):
-    other = await world.another_instance(home=tmp_path / "other")
+async def test_deleting_or_replacing_a_dataset_removes_its_copies_everywhere(world):
+    other = await world.another_instance()
     deleted, replaced = await upload(world, noise(0, 5)), await upload(world, noise(1, 5))
     old = {
         each
