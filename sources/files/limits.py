@@ -4,6 +4,7 @@ import errno
 import os
 
 from chartside.core.errors import Failure, invalid
+from chartside.core.faults import DISK_FULL
 
 COLUMNS = 1_000
 ROWS = 10_000_000
@@ -44,7 +45,7 @@ def check_depth(depth: int) -> None:
 
 def is_disk_full(error: str) -> bool:
     """Goes by the message, because DuckDB's errors carry no number."""
-    return os.strerror(errno.ENOSPC) in error
+    return any(os.strerror(number) in error for number in DISK_FULL)
 
 
 def check_unpacked(size: int) -> None:
