@@ -109,6 +109,7 @@ def _matching_entries(
     return (
         select(search_entry.c.position)
         .where(search_entry.c.conversation_id == holder, where, _holds_terms)
+        .order_by(search_entry.c.position.desc())
         .correlate(rows)
     )
 
@@ -140,7 +141,8 @@ def page(listing: Listing, among_hits: bool) -> Guarded[Any]:
     if with_versions:
         is_shared = search_entry.c.position.between(1, func.least(rows.c.newest, rows.c.shared_count))
         matching = own_entries.union_all(_matching_entries(rows, rows.c.forked_from_id, is_shared))
-    entries = matching.order_by(matching.selected_columns.position.desc()).offset(_FENCE).subquery("entries")
+        matching = matching.order_by(matching.selected_columns.position.desc())
+    entries = matching.offset(_FENCE).subquery("entries")
     if with_versions:
         holder = holder_of(entries.c.position, rows)
         message_id = case((holder == rows.c.id, message.c.id), else_=copy_id(rows.c.id, message.c.position))

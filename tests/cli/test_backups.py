@@ -9,6 +9,7 @@ import pytest
 
 from chartside.db import dumps
 from chartside.db.programs import SetupError
+from chartside.db.quota import add_up_changes
 from support.databases import execute
 from support.instances import instance
 from support.invoice_files import pdf_of
@@ -76,6 +77,7 @@ async def test_everything_moves_through_the_local_database_to_an_outside_one(
         before = await seen()
         assert (len(before[0]), before[1]["version"], before[2:]) == (4, 2, [[["EU", 42]], None])
 
+        await add_up_changes(world.server.services.db)  # or the server would, between backup and comparison
         for arguments, settings in (
             (("backup", first), {"database_url": world.database_url}),
             (("restore", first), {"home": local}),
