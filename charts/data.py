@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import UTC, datetime
 
 from chartside.core.errors import Failure, data_unavailable
 from chartside.core.text import UNSTORABLE
 from chartside.db.queries.datasets import Dataset, DatasetKind
+from chartside.sources.connections.source import CACHE_SECONDS
 from chartside.sources.registry import Sources, columns_of, upload_of
 from chartside.sources.source import Column, Source, Table
 
@@ -51,6 +53,10 @@ def _check_fit(spec: ChartSpec, columns: Sequence[Column]) -> None:
         raise data_unavailable(failure.message, failure.field) from None
 
 
+def _with_max_age(table: Table, dataset: Dataset) -> Table:
+    return replace(table, max_age_seconds=CACHE_SECONDS) if dataset.connection_id else table
+
+
 class DataReader:
     def __init__(self, sources: Sources) -> None:
         self.sources = sources
@@ -65,9 +71,15 @@ class DataReader:
             source = await self.sources.open(dataset)
         _check_fit(spec, source.relation.columns)
         with _cause_for_editors_only(dataset):
-            return first_rows(
-                await self.compute(source, spec, dataset.time_zone, datetime.now(UTC)), max_rows
-            )
+            table = await self.compute(source, spec, dataset.time_zone, datetime.now(UTC))
+        return _with_max_age(first_rows(table, max_rows), dataset)
+
+    async def with_present_columns(self, dataset: Dataset, wanted: ChartSpec | None = None) -> Dataset:
+        """A connected table may have gained columns. If `wanted` names an unknown one, its database is asked anew."""
+        if dataset.connection_id is None:
+            return dataset
+        anew = wanted is not None and bool(missing_columns(wanted, columns_of(dataset)))
+        return await self.sources.connected.with_present_columns(dataset, anew)
 
     async def compute(self, source: Source, spec: ChartSpec, time_zone: str, now: datetime) -> Table:
         """For a spec that fits the source."""
@@ -87,7 +99,7 @@ class DataReader:
             values = tuple(Value(Function.RAW, column) for column in columns)
             read = await self._groups.read(source, Query((), values, dataset.time_zone, first + 1))
         cells = [[row[place] for row in read.rows[:first]] for place in range(len(columns))]
-        return table_of(columns, cells, not read.complete, read)
+        return _with_max_age(table_of(columns, cells, not read.complete, read), dataset)
 
     async def profile(self, dataset: Dataset) -> Profile:
         if dataset.kind == DatasetKind.FILE:

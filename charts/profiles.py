@@ -1,5 +1,6 @@
 """A dataset's profile: each column's range and common values, so that understanding a message needs no scan."""
 
+import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -10,7 +11,7 @@ from typing import Any, NamedTuple
 from chartside.sources.source import Cell, Column, ColumnType, Source
 
 from .compiler.query import Function, Key, Order, Query, Value
-from .results.groups import read_groups
+from .results.groups import Groups, read_groups
 from .results.tables import as_cells
 from .shape import DATES
 
@@ -25,15 +26,16 @@ class Bounds(NamedTuple):
     sample_rows: int | None  # None reads all rows, and also counts each column's distinct values
     values: int  # of all text columns together
     text_columns: int | None = None
+    seconds: float | None = None  # for all of its queries together
 
 
 UPLOAD_BOUNDS = Bounds(None, 20_000)
-CONNECTION_BOUNDS = Bounds(500_000, 100_000, 40)
+CONNECTION_BOUNDS = Bounds(500_000, 100_000, 40, seconds=10)
 
 
 class ColumnProfile(NamedTuple):
-    missing: int
-    distinct: int | None  # None where it was not counted
+    missing: int | None  # None where it was not counted
+    distinct: int | None  # likewise
     minimum: Cell  # of numbers and dates. Times with a zone are in UTC
     maximum: Cell
     values: list[str]  # of text, the most common first
@@ -90,9 +92,53 @@ def _number(cell: Cell) -> Cell:
 
 
 async def make_profile(source: Source, bounds: Bounds) -> Profile:
+    """When the time is up, the profile holds what was read until then. Values matter most, so they come first."""
     columns = source.relation.columns
     base = Query((), (), "UTC", 1, sample_rows=bounds.sample_rows)
+    common: dict[Column, Groups] = {}
     found: dict[Value, Any] = {}
+    deadline = asyncio.timeout(bounds.seconds)
+    try:
+        async with deadline:
+            await _read_common_values(source, base, bounds, common)
+            await _read_statistics(source, base, found)
+    except TimeoutError:
+        if not deadline.expired():
+            raise
+
+    profiles = {}
+    for column in columns:
+        groups, present = common.get(column), found.get(Value(Function.COUNT, column))
+        low, high = as_cells(
+            column, [found.get(Value(each, column)) for each in (Function.MIN, Function.MAX)]
+        )
+        profiles[column.name] = ColumnProfile(
+            missing=None if present is None else found[_ROW_COUNT] - present,
+            distinct=found.get(Value(Function.COUNT_DISTINCT, column)),
+            minimum=low,
+            maximum=high,
+            values=[row[0] for row in groups.rows] if groups else [],
+            has_more_values=groups is not None and not groups.complete,
+        )
+    return Profile(found.get(_ROW_COUNT, 0), profiles)
+
+
+async def _read_common_values(
+    source: Source, base: Query, bounds: Bounds, found: dict[Column, Groups]
+) -> None:
+    texts = [each for each in source.relation.columns if each.type is ColumnType.TEXT][: bounds.text_columns]
+    query = base._replace(
+        values=(_ROW_COUNT,),
+        order=Order((_ROW_COUNT,), descending=True),
+        limit=bounds.values // max(len(texts), 4),
+        max_text_length=MAX_VALUE_LENGTH,
+    )
+    for column in texts:
+        found[column] = await read_groups(source, query._replace(keys=(Key(column),)))
+
+
+async def _read_statistics(source: Source, base: Query, found: dict[Value, Any]) -> None:
+    columns = source.relation.columns
 
     async def compute(values: Sequence[Value]) -> None:
         [row] = (await read_groups(source, base._replace(values=tuple(values)))).rows
@@ -105,31 +151,10 @@ async def make_profile(source: Source, bounds: Bounds) -> Profile:
         await compute(
             [_ROW_COUNT, *counts, *(Value(f, c) for c in ranged for f in (Function.MIN, Function.MAX))]
         )
-    if bounds.sample_rows is None:
+    if base.sample_rows is None:
         # Counting distinct values takes memory, so a large table is counted a column at a time.
         step = max(1, min(_COLUMNS_AT_ONCE, 1_000_000 // max(1, found[_ROW_COUNT])))
         for start in range(0, len(columns), step):
             await compute(
                 [Value(Function.COUNT_DISTINCT, column) for column in columns[start : start + step]]
             )
-
-    texts = [column for column in columns if column.type is ColumnType.TEXT][: bounds.text_columns]
-    common = base._replace(
-        values=(_ROW_COUNT,),
-        order=Order((_ROW_COUNT,), descending=True),
-        limit=bounds.values // max(len(texts), 4),
-        max_text_length=MAX_VALUE_LENGTH,
-    )
-    profiles = {}
-    for column in columns:
-        values, has_more = [], False
-        if column in texts:
-            groups = await read_groups(source, common._replace(keys=(Key(column),)))
-            values, has_more = [row[0] for row in groups.rows], not groups.complete
-        low, high = as_cells(
-            column, [found.get(Value(each, column)) for each in (Function.MIN, Function.MAX)]
-        )
-        missing = found[_ROW_COUNT] - found[Value(Function.COUNT, column)]
-        distinct = found.get(Value(Function.COUNT_DISTINCT, column))
-        profiles[column.name] = ColumnProfile(missing, distinct, low, high, values, has_more)
-    return Profile(found[_ROW_COUNT], profiles)

@@ -75,6 +75,9 @@ class ResultCache:
         entry = self._entries.get(key)
         return entry.result if entry else None
 
+    def forget(self, key: Hashable) -> None:
+        self._entries.pop(key, None)
+
     async def get(self, key: Hashable, seconds: float, compute: Callable[[], Coroutine[Any, Any, R]]) -> R:
         """A result lasts for `seconds` from when its source was read, also if it was made from another result."""
         if not seconds:

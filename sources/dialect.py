@@ -5,6 +5,7 @@ promise: exact decimals, text that matches exactly, weeks from Monday, and times
 """
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from datetime import date, datetime
 from decimal import Decimal
 from functools import lru_cache
@@ -69,6 +70,14 @@ class Dialect(ABC):
         """Ignores case, and has no wildcards."""
         found = exp.StrPosition(this=self.lower(text), substr=self.lower(exp.Literal.string(part)))
         return found > 0
+
+    def index_condition(self, column: Column, texts: Sequence[str]) -> Sql | None:
+        """Where `value` hides a text column from its indexes: a condition on the column that all matches meet."""
+        return None
+
+    def is_valid_date(self, column: Column) -> Sql | None:
+        """Where a column can hold dates that are in no calendar: the condition that leaves them out."""
+        return None
 
     @abstractmethod
     def is_instant(self, column: Column) -> bool:

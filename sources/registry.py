@@ -5,23 +5,20 @@ from collections.abc import Sequence
 from typing import Any, BinaryIO
 
 from chartside.core.ciphers import SecretBox
-from chartside.core.errors import data_unavailable
 from chartside.core.fair_queue import FairQueue
 from chartside.db.database import Database
-from chartside.db.queries import datasets
 from chartside.db.queries.datasets import Dataset, DatasetKind
 from chartside.db.queries.uploads import Upload
 
 from .cache import ResultCache
-from .connections.address import RemoteAddress
 from .connections.pool import RemoteDatabases
-from .connections.source import ConnectionSource
+from .connections.source import ConnectedTables
 from .files.load import Progress, read_table
 from .files.options import ReadOptions
 from .files.parsed import ParsedTable
 from .saved_invoices import SavedInvoices
 from .settings import SourceSettings
-from .source import Column, Records, Relation, Source, columns_from_json, columns_to_json
+from .source import Column, Records, Relation, Source, columns_from_json
 from .uploads.store import UploadStore
 
 _SMALL_FILE_BYTES = 4 << 20
@@ -39,10 +36,10 @@ def upload_of(dataset: Dataset) -> Upload:
 class Sources:
     def __init__(self, db: Database, secrets: SecretBox, settings: SourceSettings) -> None:
         self.db = db
-        self._secrets = secrets
         self.remote = RemoteDatabases(settings.allowed_hosts, self._fetch_own)
         # What is left of the cap is for the server itself, and for results on their way out.
         self.cache = ResultCache(settings.memory_bytes // 8)
+        self.connected = ConnectedTables(db, secrets, self.remote, self.cache)
         self.uploads = UploadStore(
             db, settings.cache_folder, settings.cache_folder_bytes, settings.memory_bytes * 5 // 8
         )
@@ -61,13 +58,7 @@ class Sources:
             scope = ("dashboard_id", dataset.dashboard_id)
             relation = Relation(dataset.schema_name, dataset.relation, columns_of(dataset), "id", scope)
             return SavedInvoices(self.db, self.database_queue, dataset.team_id, relation)
-        address = await self.address(dataset.connection_id)
-        relation = await self.remote.relation(address, dataset.schema_name, dataset.relation)
-        if relation.columns != columns_of(dataset):
-            await datasets.SET_COLUMNS.run(
-                self.db, id=dataset.id, column_list=columns_to_json(relation.columns)
-            )
-        return ConnectionSource(self.remote, address, relation, (dataset.id, address, relation))
+        return await self.connected.open(dataset)
 
     async def read_file(
         self, team_id: str, file: BinaryIO, filename: str, options: ReadOptions, progress: Progress | None
@@ -75,13 +66,6 @@ class Sources:
         is_small = file.seek(0, os.SEEK_END) <= _SMALL_FILE_BYTES
         async with (self._small_files if is_small else self._large_files).turn(team_id):
             return await read_table(file, filename, options, progress, memory_bytes=self._memory_bytes)
-
-    async def address(self, connection_id: str) -> RemoteAddress:
-        stored = await datasets.ADDRESS.first(self.db, id=connection_id)
-        if stored is None:
-            raise data_unavailable("The connection was deleted.")
-        host, port, database, username, sealed, *others = stored
-        return RemoteAddress(host, port, database, username, self._secrets.open(sealed), *others)
 
     async def close(self) -> None:
         await self.remote.close()

@@ -83,6 +83,7 @@ class Table:
     computed_at: datetime | None = field(default=None, compare=False)  # when its source was read
     byte_count: int = field(default=0, compare=False)  # roughly, as JSON
     notes: tuple[Note, ...] = ()
+    max_age_seconds: int | None = field(default=None, compare=False)  # where the source can change unnoticed
 
 
 class Source(Protocol):

@@ -34,10 +34,22 @@ async def read_in_general(workspace: Workspace, text: str, choices: Choices) -> 
     charted = {chart.dataset_id for chart in catalog.charts if chart.id in attached}
     places = {dashboard.id: dashboard.name for dashboard in catalog.dashboards}
 
-    def facts_of(each: Dataset) -> DatasetFacts:
-        in_context = each.id in charted or bool({each.id, each.dashboard_id, each.connection_id} & attached)
-        return DatasetFacts(each.id, each.name, columns_of(each), {}, in_context, places[each.dashboard_id])
+    def in_context(each: Dataset) -> bool:
+        return each.id in charted or bool({each.id, each.dashboard_id, each.connection_id} & attached)
 
+    def facts_of(each: Dataset) -> DatasetFacts:
+        return DatasetFacts(
+            each.id, each.name, columns_of(each), {}, in_context(each), places[each.dashboard_id]
+        )
+
+    connected = sorted(
+        (each for each in catalog.datasets if each.connection_id), key=in_context, reverse=True
+    )
+    checked = await asyncio.gather(
+        *map(workspace.data.with_present_columns, connected[:_MAX_DATASETS_SEARCHED])
+    )
+    present = {each.id: each for each in checked}
+    catalog = catalog._replace(datasets=[present.get(each.id, each) for each in catalog.datasets])
     datasets = list(map(facts_of, catalog.datasets))
     charts = [
         ChartName(each.id, each.name, each.id in attached, places[each.dashboard_id])

@@ -195,7 +195,7 @@ async def _carry_out(workspace: Workspace, intent: Intent) -> str:
             raise await _ask(workspace, words)
         case intents.ConnectSource():
             await _use(workspace, "offer_connection")
-            return "An owner or admin can connect a PostgreSQL database with this link. Then ask me again."
+            return "An owner or admin can connect a database with this link. Then ask me again."
         case intents.ListData():
             return await _list_data(workspace)
         case intents.Describe(dataset_id):

@@ -52,7 +52,7 @@ async def propose_plan(workspace: Workspace, proposed: Plan) -> Ask:
 
 @tool(Arguments)
 async def offer_connection(workspace: Workspace, _: Arguments) -> Outcome:
-    """Offer a link to connect a PostgreSQL database, when the request needs data that is not connected yet."""
+    """Offer a link to connect a database, when the request needs data that is not connected yet."""
     conversation = workspace.conversation
     url = setup_link(workspace.setup_url, conversation.id, conversation.team_id)
     return Outcome("Offered a link to connect a database.", entries=[{"kind": "setup", "url": url}])

@@ -29,6 +29,7 @@ def condition_sql(dialect: Dialect, condition: Condition, time_zone: str) -> Sql
     values: Sequence[Any] = operands
     if column.type in (ColumnType.DATE, ColumnType.DATETIME):
         sql = _in_periods(dialect, column, operator, values, ZoneInfo(time_zone))
+        sql = exp.and_(sql, dialect.is_valid_date(column), copy=False)
     elif operator is FilterOperator.CONTAINS:
         sql = any_of([dialect.contains(dialect.value(column), part) for part in values])
     elif operator is FilterOperator.BETWEEN:
@@ -40,6 +41,8 @@ def condition_sql(dialect: Dialect, condition: Condition, time_zone: str) -> Sql
         sql = _compared(dialect, column, operator, values[0])
     else:
         sql = is_one_of(dialect, dialect.value(column), column, values)
+        if column.type is ColumnType.TEXT and operator is FilterOperator.IN:
+            sql = exp.and_(dialect.index_condition(column, values), sql, copy=False)
     if operator is FilterOperator.NOT_IN:
         # A missing value is not one of the values named, so it is kept.
         return exp.not_(exp.Coalesce(this=exp.paren(sql, copy=False), expressions=[exp.false()]), copy=False)
@@ -60,11 +63,14 @@ def is_one_of(dialect: Dialect, sql: Sql, column: Column, values: Sequence[Any])
     for value in values:
         if isinstance(value, date):
             literals.append(dialect.moment(value))
+        elif isinstance(value, str) and column.ignores_case:
+            literals.append(dialect.lower(exp.Literal.string(value)))
         elif isinstance(value, bool | str):
             literals.append(exp.convert(value))
         elif value is not None and _nearest(Decimal(value), column, ROUND_FLOOR) == value:
             literals.append(dialect.number(Decimal(value), column))
-    tests: list[Sql] = [exp.In(this=exp.paren(sql), expressions=literals)] if literals else []
+    compared = dialect.lower(sql) if column.ignores_case else sql
+    tests: list[Sql] = [exp.In(this=exp.paren(compared), expressions=literals)] if literals else []
     return any_of(tests + [exp.paren(sql).is_(exp.null())] * (None in values))
 
 

@@ -4,7 +4,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Select, delete, func, insert, select, true, update
+from sqlalchemy import ColumnElement, Select, delete, func, insert, literal_column, select, true, update
 
 from chartside.db.access import administers, edits, opens, sees
 from chartside.db.statements import Guarded, Trusted, among, param, params
@@ -116,6 +116,18 @@ SAVE_CONNECTION = Trusted(
 )
 REFRESH_CONNECTED = Trusted(
     update(dataset).where(dataset.c.connection_id == param("id")).values(refreshed_at=func.clock_timestamp())
+)
+MIN_REFRESH_SECONDS = 5
+REFRESH = Trusted(
+    update(dataset)
+    .where(
+        dataset.c.id == param("id"),
+        func.coalesce(
+            dataset.c.refreshed_at < func.now() - literal_column(f"interval '{MIN_REFRESH_SECONDS} seconds'"),
+            true(),
+        ),
+    )
+    .values(refreshed_at=func.clock_timestamp())
 )
 DELETE_CONNECTION = Trusted(delete(connection).where(connection.c.id == param("id")))
 LOCK_CONNECTED = Trusted(select(dataset.c.id).where(dataset.c.connection_id == param("id")).with_for_update())

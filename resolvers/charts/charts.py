@@ -15,8 +15,9 @@ from chartside.core import errors
 from chartside.core.errors import invalid, not_found
 from chartside.core.ids import Kind, check_id
 from chartside.db.database import Connection
-from chartside.db.queries import charts
+from chartside.db.queries import charts, datasets
 from chartside.db.queries.charts import Chart
+from chartside.db.queries.datasets import Dataset
 from chartside.db.queries.dependents import dependents_of
 from chartside.resolvers.context import Context
 from chartside.resolvers.datasets.reading import read_for_caller
@@ -89,11 +90,18 @@ async def _within_quota(context: Context, tx: Connection, chart: Chart) -> Chart
     return chart
 
 
+async def _learn_new_columns(context: Context, dataset: Dataset | None, spec: Mapping[str, Any]) -> None:
+    """Called before the transaction, so that no lock is held while a team's database answers."""
+    if dataset is not None and dataset.viewer_can_see and dataset.viewer_can_edit:
+        await context.services.data.with_present_columns(dataset, _spec(spec, {}))
+
+
 async def create(
     context: Context, dashboard_id: str, dataset_id: str, name: str, spec: Mapping[str, Any]
 ) -> Chart:
     check_id(dashboard_id, Kind.DASHBOARD, "dashboardId")
     check_id(dataset_id, Kind.DATASET, "datasetId")
+    await _learn_new_columns(context, await context.one(datasets.BY_ID, dataset_id), spec)
     async with context.db.transaction() as tx:
         chart = await store.create(tx, context.viewer, dashboard_id, dataset_id, name, _spec(spec, {}))
         return await _within_quota(context, tx, chart)
@@ -110,6 +118,10 @@ async def update(
     check_id(chart_id, Kind.CHART, "chartId")
     if dashboard_id is not None:
         check_id(dashboard_id, Kind.DASHBOARD, "dashboardId")
+    if spec is not None:
+        await _learn_new_columns(
+            context, await datasets.BEHIND_CHART.first(context.db, context.viewer, chart_id=chart_id), spec
+        )
     async with context.db.transaction() as tx:
         chart = await store.lock(tx, context.viewer, chart_id, expected_version)
         new_spec = None if spec is None else _spec(spec, dict(spec_of(chart)))
@@ -117,6 +129,14 @@ async def update(
             tx, context.viewer, chart, name=name, spec=new_spec, dashboard_id=dashboard_id
         )
         return await _within_quota(context, tx, chart)
+
+
+async def refresh(context: Context, chart_id: str) -> Chart:
+    chart = await store.visible_chart(context.db, context.viewer, check_id(chart_id, Kind.CHART, "id"))
+    dataset = await store.dataset_behind(context.db, context.viewer, chart)
+    if dataset.connection_id:
+        await datasets.REFRESH.run(context.db, id=dataset.id)
+    return chart
 
 
 async def restore(context: Context, chart_id: str, version: int, expected_version: int) -> Chart:

@@ -1,5 +1,6 @@
 """A team's own databases, and the datasets that stand for their tables."""
 
+from collections.abc import Awaitable, Sequence
 from dataclasses import replace
 from enum import StrEnum
 from typing import Any
@@ -17,7 +18,8 @@ from chartside.resolvers.charts.dashboards import administered_dashboard
 from chartside.resolvers.context import Context
 from chartside.resolvers.results import Deleted
 from chartside.sources.connections.address import RemoteAddress
-from chartside.sources.source import Relation, columns_to_json
+from chartside.sources.registry import columns_of
+from chartside.sources.source import Column, Relation, columns_to_json
 
 
 class SslMode(StrEnum):
@@ -98,7 +100,16 @@ async def delete(context: Context, connection_id: str) -> Deleted:
 
 async def relations(context: Context, connection: Connection) -> list[Relation]:
     sources = context.services.sources
-    return await sources.remote.relations(await sources.address(connection.id))
+    return await sources.remote.relations(await sources.connected.address(connection.id))
+
+
+def columns(context: Context, dataset: Dataset) -> Sequence[Column] | Awaitable[Sequence[Column]]:
+    """Only a connected dataset has to be waited for."""
+
+    async def present() -> Sequence[Column]:
+        return columns_of(await context.services.data.with_present_columns(dataset))
+
+    return present() if dataset.connection_id else columns_of(dataset)
 
 
 async def add_dataset(
@@ -110,7 +121,7 @@ async def add_dataset(
     check_text(schema, "schema", MAX_NAME_LENGTH)
     check_text(relation, "relation", MAX_NAME_LENGTH)
     name = check_name(relation if name is None else name, "name")
-    source = await sources.remote.relation(await sources.address(connection_id), schema, relation)
+    source = await sources.remote.relation(await sources.connected.address(connection_id), schema, relation)
     async with context.db.transaction() as tx:
         await editable_dashboard(tx, viewer, connection.dashboard_id)
         await _visible(tx, viewer, connection_id, "connectionId")

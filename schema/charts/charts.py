@@ -9,6 +9,7 @@ from strawberry import ID, Parent
 from chartside.charts.store import spec_of
 from chartside.core.ids import Kind
 from chartside.db.queries import charts as rows
+from chartside.db.queries.datasets import MIN_REFRESH_SECONDS
 from chartside.resolvers import nodes, relations
 from chartside.resolvers.charts import charts, exports
 from chartside.resolvers.charts.exports import ExportFormat
@@ -202,6 +203,14 @@ class ChartMutations:
         self, info: Info, input: Annotated[RevertChartChangeInput, INPUT]
     ) -> object:
         return await charts.revert(info.context, input.chart_id, input.version)
+
+    @mutation(
+        ChartResult,
+        "Has the charts of this chart's connected table read it anew. For whoever sees the chart. "
+        f"Does nothing within {MIN_REFRESH_SECONDS} seconds of the last refresh, or for other kinds of dataset.",
+    )
+    async def refresh_chart(self, info: Info, id: Id) -> object:
+        return await charts.refresh(info.context, id)
 
     @mutation(DeleteResult, "Deletes a chart and its versions. Conversations linked to it stay, read-only.")
     async def delete_chart(self, info: Info, id: Id) -> object:

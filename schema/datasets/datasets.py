@@ -10,12 +10,11 @@ from chartside.core.ids import Kind
 from chartside.db.queries import datasets as rows
 from chartside.db.queries.datasets import DatasetKind
 from chartside.resolvers import nodes, relations
-from chartside.resolvers.datasets import datasets
+from chartside.resolvers.datasets import connections, datasets
 from chartside.schema.common import INPUT, DeleteResult, Id, Node, result
-from chartside.schema.fields import Info, argument, derived, described, enum, field, later, mutation, resolved
+from chartside.schema.fields import Info, argument, described, enum, field, later, mutation, resolved
 from chartside.schema.scalars import JSON, Upload, file_of
 from chartside.sources.files.options import DateOrder, DecimalMark, ReadOptions
-from chartside.sources.registry import columns_of
 from chartside.sources.source import ColumnType
 
 enum(ColumnType, "What a column holds.")
@@ -47,6 +46,12 @@ class Table:
     )
     truncated: bool = described("Whether more rows were left out.")
     notes: list[Note] = described("What a reader of these rows should know.")
+    computed_at: datetime | None = described(
+        "When the rows were read from their dataset. Null in a saved or file preview."
+    )
+    max_age_seconds: int | None = described(
+        "For a connected database: how long the rows are reused, unless `refreshChart` is called. Otherwise null."
+    )
 
 
 @strawberry.type(
@@ -59,7 +64,9 @@ class Dataset(Node):
     updated_at: datetime = described("When it was made, or its file last replaced.")
     dashboard_id: ID = described("Its dashboard's id.")
     viewer_can_edit: bool = described("Whether the viewer may rename, replace, delete and chart it.")
-    columns = derived(list[Column], columns_of, "In order.")
+    columns = resolved(
+        list[Column], connections.columns, "In order. Those of a connected table follow its database.", cost=1
+    )
     dashboard = resolved(later("charts.dashboards.Dashboard"), relations.dashboard, "Its dashboard.")
     connection = resolved(
         later("datasets.connections.Connection") | None,

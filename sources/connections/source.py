@@ -1,17 +1,28 @@
 """A table of a team's own database as a source."""
 
+import asyncio
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from typing import ClassVar
 
+from cachetools import TTLCache
+
+from chartside.core.ciphers import SecretBox
+from chartside.core.errors import Failure, data_unavailable
+from chartside.db.database import Database
+from chartside.db.queries import datasets
+from chartside.db.queries.datasets import Dataset
+from chartside.sources.cache import ResultCache
 from chartside.sources.dialect import Dialect
-from chartside.sources.source import Records, Relation
+from chartside.sources.source import Column, Records, Relation, columns_from_json, columns_to_json
 
 from .address import RemoteAddress
 from .kinds import DRIVERS
 from .pool import RemoteDatabases
 
 CACHE_SECONDS = 30
+_COLUMNS_WAIT_SECONDS = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +31,7 @@ class ConnectionSource:
     address: RemoteAddress
     relation: Relation
     version: Hashable
+    computed_at: datetime = field(default_factory=lambda: datetime.now(UTC))  # when its columns were read
 
     cache_seconds: ClassVar[float] = CACHE_SECONDS
 
@@ -27,5 +39,57 @@ class ConnectionSource:
     def dialect(self) -> Dialect:
         return DRIVERS[self.address.kind].dialect
 
+    @property
+    def byte_count(self) -> int:
+        return 50 * len(self.relation.columns) + len(self.address.certificate_authority or "") // 10
+
     async def fetch(self, sql: str, time_zone: str) -> Records:
         return await self.databases.fetch(self.address, sql, time_zone)
+
+
+def _key(dataset: Dataset) -> tuple[str, datetime | None, tuple[Column, ...]]:
+    """A refresh, a changed connection and columns that another instance found all show in the dataset's row."""
+    return dataset.id, dataset.refreshed_at, columns_from_json(dataset.column_list)
+
+
+class ConnectedTables:
+    """Opens connected datasets. A table's columns are kept as long as its results, so a cached chart asks nothing."""
+
+    def __init__(self, db: Database, secrets: SecretBox, remote: RemoteDatabases, cache: ResultCache) -> None:
+        self._db, self._secrets, self._remote, self._cache = db, secrets, remote, cache
+        self._unreachable: TTLCache[Hashable, bool] = TTLCache(10_000, CACHE_SECONDS)
+
+    async def open(self, dataset: Dataset) -> ConnectionSource:
+        return await self._cache.get(_key(dataset), CACHE_SECONDS, lambda: self._describe(dataset))
+
+    async def with_present_columns(self, dataset: Dataset, anew: bool) -> Dataset:
+        """Keeps the stored columns if the database is down or slow, so that pages that list them still open."""
+        key = _key(dataset)
+        if anew:
+            self._cache.forget(key)
+        elif key in self._unreachable:
+            return dataset
+        try:
+            async with asyncio.timeout(None if anew else _COLUMNS_WAIT_SECONDS):
+                source = await self.open(dataset)
+        except (Failure, TimeoutError):
+            self._unreachable[key] = True
+            return dataset
+        return dataset._replace(column_list=columns_to_json(source.relation.columns))
+
+    async def address(self, connection_id: str) -> RemoteAddress:
+        stored = await datasets.ADDRESS.first(self._db, id=connection_id)
+        if stored is None:
+            raise data_unavailable("The connection was deleted.")
+        host, port, database, username, sealed, *others = stored
+        return RemoteAddress(host, port, database, username, self._secrets.open(sealed), *others)
+
+    async def _describe(self, dataset: Dataset) -> ConnectionSource:
+        assert dataset.connection_id is not None
+        address = await self.address(dataset.connection_id)
+        relation = await self._remote.relation(address, dataset.schema_name, dataset.relation)
+        if relation.columns != columns_from_json(dataset.column_list):
+            await datasets.SET_COLUMNS.run(
+                self._db, id=dataset.id, column_list=columns_to_json(relation.columns)
+            )
+        return ConnectionSource(self._remote, address, relation, (dataset.id, dataset.refreshed_at, relation))

@@ -101,7 +101,7 @@ def cases(address):
         "deleteConversation": "conversation", "cancelTurn": "turn", "retryTurn": "turn", "deleteChart": "chart",
         "deleteDataset": "dataset", "deleteDashboard": "dashboard", "deleteConnection": "connection",
         "deleteInvoice": "invoice", "discardInvoiceDraft": "draft", "cancelInputRequest": "request",
-        "revokeApiToken": "token", "revokeInvitation": "invitation",
+        "revokeApiToken": "token", "revokeInvitation": "invitation", "refreshChart": "chart",
     }  # fmt: skip
     return {name: [{"id": f"<{kind}>"}] for name, kind in by_id.items()} | {
         "node": [

@@ -106,7 +106,7 @@ _HAD = (
 _WE = "(did | do | have) (we | i)"
 _THERE = "[(are | were | is | was) there | (did | do) (we | i) (have | get)]"
 _DATASET = "<dataset> [data | dataset | table | file]"
-_SOURCE = "(database | db | data source | (postgres | postgresql) [database | db | server])"
+_SOURCE = "(database | db | data source | (postgres | postgresql | mysql | mariadb | trino) [database | db | server])"
 _THINGS = "(data | datasets | data sets | tables | charts | dashboards)"
 
 QUESTION_PHRASES = [

@@ -1,9 +1,11 @@
 """What a PostgreSQL database says about itself: its tables and views, and which database it is."""
 
+import json
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from chartside.sources.connections.durations import with_seconds
 from chartside.sources.source import Column, ColumnType, Records, Relation
 
 Fetch = Callable[[str, Sequence[Any]], Awaitable[Records]]
@@ -26,7 +28,10 @@ WITH RECURSIVE domains (oid, base) AS (
 )
 SELECT n.nspname::text, c.relname::text,
     array_agg(a.attname::text ORDER BY a.attnum),
-    array_agg(concat_ws('.', nullif(tn.nspname, 'pg_catalog'), t.typname) ORDER BY a.attnum)
+    array_agg(concat_ws('.', nullif(tn.nspname, 'pg_catalog'), t.typname) ORDER BY a.attnum),
+    array_agg(CASE WHEN t.typtype = 'e' THEN (
+        SELECT json_agg(enumlabel ORDER BY enumsortorder)::text FROM pg_catalog.pg_enum WHERE enumtypid = t.oid
+    ) END ORDER BY a.attnum)
 FROM pg_catalog.pg_class c
 JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
 JOIN pg_catalog.pg_attribute a ON a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped
@@ -70,11 +75,22 @@ async def identify(fetch: Fetch) -> Identity:
 async def read_relations(fetch: Fetch, only: tuple[str, str] | None = None) -> list[Relation]:
     which = "n.nspname = $1::text AND c.relname = $2::text" if only else "NOT c.relispartition"
     return [
-        Relation(schema, relation, tuple(map(_column, names, types)))
-        for schema, relation, names, types in await fetch(_RELATIONS.format(which=which), only or ())
+        Relation(
+            schema,
+            relation,
+            with_seconds(map(_column, *columns), lambda column: column.sql_type == "interval"),
+        )
+        for schema, relation, *columns in await fetch(_RELATIONS.format(which=which), only or ())
     ]
 
 
-def _column(name: str, sql_type: str) -> Column:
+def _column(name: str, sql_type: str, labels: str | None) -> Column:
     kind = _TYPES.get(sql_type, ColumnType.TEXT)
-    return Column(name, kind, key=name, sql_type=sql_type)
+    return Column(
+        name,
+        kind,
+        key=name,
+        sql_type=sql_type,
+        labels=tuple(json.loads(labels or "[]")),
+        ignores_case=sql_type.endswith(".citext"),
+    )

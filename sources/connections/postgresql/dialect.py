@@ -2,6 +2,7 @@
 
 from sqlglot import exp
 
+from chartside.sources.connections.durations import SECONDS
 from chartside.sources.dialect import Dialect, Sql, stored
 from chartside.sources.source import Column, ColumnType
 
@@ -30,6 +31,8 @@ class Postgres(Dialect):
             return self.build("CASE WHEN isfinite(it) THEN it END", it=it)
         if column.type is ColumnType.BOOLEAN or column.sql_type in _INTEGERS:
             return it
+        if column.sql_type == SECONDS:
+            return self.build("CASE WHEN isfinite(it) THEN EXTRACT(epoch FROM it) END", it=it)
         if column.sql_type == "money":
             return self.build("CAST(it AS numeric)", it=it)
         # A direct cast would round a real to six digits.

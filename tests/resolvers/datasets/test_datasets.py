@@ -139,6 +139,7 @@ async def test_a_viewer_learns_nothing_of_a_connections_address(
         fields = "{ host database user }"
         closed = await world.another_instance(connection_hosts=[], **model_settings)
         await execute(remote_database.url, "drop table sales")
+        await world.viewer.do("refreshChart", "id", id=chart["id"])
 
         async def answers(client):
             """Each way to the address. One server finds no table, and the other may not reach the host."""
@@ -197,6 +198,7 @@ async def test_a_failure_tells_nothing_of_a_connection_that_is_closed_to_the_vie
         )
         assert (await world.viewer.chart(chart["id"]))["data"]["rows"] == [[7.3]]
         await execute(remote_database.url, "drop table takeover")
+        await world.viewer.do("refreshChart", "id", id=chart["id"])
         full, bare = [(await each.chart(chart["id"]))["dataFailure"] for each in (world.admin, world.viewer)]
         assert ("takeover" in full["message"], "takeover" in bare["message"]) == (True, False)
         assert bare["code"] == "DATA_UNAVAILABLE"

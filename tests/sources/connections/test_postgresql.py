@@ -17,6 +17,7 @@ from chartside.sources.connections import pool as remote_module
 from chartside.sources.connections.address import AllowedHosts
 from chartside.sources.connections.pool import RemoteDatabases
 from chartside.sources.connections.source import ConnectionSource
+from support.certificates import self_signed
 from support.client import eventually
 from support.databases import execute
 from support.remote_database import HOST, free_port, remote_cluster
@@ -144,6 +145,13 @@ def test_allowed_hosts_ignore_case_and_take_ipv6(shop):
         ({"port": 0}, "port", "from 1 to"),
         ({"ssl_mode": "sometimes"}, "sslMode", "one of"),
         ({"ssl_mode": "require"}, "sslMode", "does not offer TLS"),
+        ({"certificate_authority": "x"}, "certificateAuthority", "verify-full"),
+        ({"certificate_authority": "ž", "ssl_mode": "verify-full"}, "certificateAuthority", "PEM"),
+        (
+            {"certificate_authority": "PRIVATE KEY-----", "ssl_mode": "verify-full"},
+            "certificateAuthority",
+            "key",
+        ),
     ],
 )
 async def test_a_wrong_address_names_its_field(databases, shop, change, field, cause):
@@ -198,6 +206,28 @@ async def test_statements_are_bounded_and_the_next_one_works(databases, shop, mo
     assert failure.code is ErrorCode.DATA_UNAVAILABLE
     assert cause in failure.message
     assert (await fetch('SELECT count(*) FROM "Or""ders"'))[0][0] == 2
+
+
+async def test_cancelling_stops_the_query_on_the_server(databases, cluster, shop):
+    def sleeping():
+        return execute(cluster.url, "SELECT FROM pg_stat_activity WHERE wait_event = 'PgSleep'")
+
+    async def stopped():
+        return not await sleeping()
+
+    query = asyncio.create_task(databases(statement_seconds=600).fetch(shop, "SELECT pg_sleep(600)"))
+    await eventually(sleeping)
+    query.cancel()
+    await eventually(stopped)
+
+
+async def test_one_teams_backlog_does_not_hold_up_another(databases, shop):
+    remote = databases(statement_seconds=600)
+    backlog = [asyncio.create_task(remote.fetch(shop, "SELECT pg_sleep(600)")) for _ in range(20)]
+    assert await remote.fetch(replace(shop, team_id="another"), "SELECT 1")
+    for each in backlog:
+        each.cancel()
+    await asyncio.wait(backlog)
 
 
 async def test_an_error_never_repeats_the_password(databases, shop):
@@ -283,17 +313,12 @@ async def test_a_pooler_works_and_hides_nothing(databases, cluster, shop, tmp_pa
 
 
 async def test_tls_is_verified_when_asked(databases, shop, tmp_path):
-    request = f"req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:{HOST}"
-    maker = await asyncio.create_subprocess_exec(
-        "openssl", *request.split(), "-keyout", "key", "-out", "cert", cwd=tmp_path
-    )
-    assert await maker.wait() == 0
-    (tmp_path / "key").chmod(0o644)
+    authority = await self_signed(tmp_path)
     settings = ("client_tls_sslmode = require", "client_tls_key_file = key", "client_tls_cert_file = cert")
     async with pooler(tmp_path, shop, *settings) as pooled:
         assert await databases().relations(pooled)
         assert await databases().relations(replace(pooled, ssl_mode="require"))
         verified = replace(pooled, ssl_mode="verify-full")
         assert "not trusted" in (await refusal(databases().relations(verified))).message
-        trusting = replace(verified, certificate_authority=(tmp_path / "cert").read_text())
+        trusting = replace(verified, certificate_authority=authority)
         assert await databases().relations(trusting)

@@ -6,6 +6,7 @@ import pytest
 from playwright.async_api import expect
 
 from support.browser import assert_accessible, choose, heading, submit
+from support.databases import execute
 from support.remote_database import remote_cluster
 
 
@@ -115,6 +116,48 @@ async def test_a_database_is_connected_and_set_up_returns_to_the_conversation(op
         await choose(page, "Actions for Store", "Delete")
         await submit(page, "Delete")
         await expect(page.get_by_text("No database is connected.")).to_be_visible()
+        await page.close()
+
+
+async def test_the_form_follows_the_kind_and_the_tls_mode(open_world, address, pages):
+    async with open_world(connection_hosts=[f"{address.host}:{address.port}"]) as world:
+        page = await pages.open(world.admin, "/connections/new")
+        port, kind = page.get_by_label("Port"), page.get_by_label("Kind of database")
+        for chosen, usual, label in (("MYSQL", "3306", "Database"), ("TRINO", "8080", "Catalog")):
+            await kind.select_option(chosen)
+            await expect(port).to_have_value(usual)
+            await expect(page.get_by_label(label, exact=True)).to_be_visible()
+        await port.fill(str(address.port))
+        await kind.select_option("POSTGRESQL")
+        await page.get_by_label("TLS").select_option("VERIFY_FULL")
+        fields = {"Name": "Shop", "Host": address.host, "Database": address.database, "User": address.user}
+        for label, value in {**fields, "Certificate authority": "no certificate"}.items():
+            await page.get_by_label(label, exact=True).fill(value)
+        await page.get_by_role("button", name="Connect").click()
+        await expect(page.get_by_role("main").get_by_role("alert")).to_contain_text("must be in PEM format")
+        await assert_accessible(page)
+        await page.close()
+
+
+async def test_a_connected_chart_shows_its_age_and_is_refreshed(open_world, remote_database, pages):
+    async with open_world(connection_hosts=[f"127.0.0.1:{remote_database.port}"]) as world:
+        place = {"dashboardId": world.dashboard, "name": "Live"}
+        connection = await world.admin.do("createConnection", **place, **remote_database.input)
+        table = {"connectionId": connection["id"], "schema": "public", "relation": "sales"}
+        dataset = await world.admin.do("addConnectionDataset", **table)
+        spec = {"type": "TABLE", "measures": [{"aggregate": "COUNT"}]}
+        await world.admin.do("createChart", **place, datasetId=dataset["id"], spec=spec)
+        page = await pages.open(world.viewer, f"/dashboard/{world.dashboard}")
+        card = page.get_by_role("article", name="Live")
+        await expect(card.locator("time")).to_contain_text("s ago")
+        await expect(card.get_by_role("cell")).to_have_text("3")
+        await execute(remote_database.url, "delete from sales where region = 'US'")
+        await page.get_by_role("button", name="Refresh").click()  # the upload's chart has no such button
+        await expect(card.get_by_role("cell")).to_have_text("2")
+        await assert_accessible(page)
+        await card.get_by_role("link").click()
+        await expect(page.get_by_role("tab", name="Chart")).to_be_visible()
+        await expect(page.get_by_role("button", name="Refresh")).to_be_visible()
         await page.close()
 
 

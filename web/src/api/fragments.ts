@@ -36,6 +36,8 @@ graphql(`
     vegaLite
     data {
       ...Table
+      computedAt
+      maxAgeSeconds
     }
     dataFailure {
       message

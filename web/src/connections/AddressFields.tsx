@@ -1,5 +1,7 @@
+import { Description, FieldError, Label, TextArea, TextField } from "@heroui/react";
+import { useState } from "react";
 import { graphql } from "@/api";
-import type { AddressFragment, SslMode } from "@/gql/graphql";
+import type { AddressFragment, ConnectionKind, SslMode } from "@/gql/graphql";
 import { entriesOf, Field, SelectField } from "@/ui/fields";
 import type { Values } from "@/ui/forms";
 import { useCommon } from "@/ui/messages";
@@ -8,30 +10,53 @@ import { useT } from "./messages";
 graphql(`
   fragment Address on Connection {
     name
+    kind
     host
     port
     database
     user
     sslMode
+    certificateAuthority
   }
 `);
 
+const DEFAULT_PORTS = { POSTGRESQL: "5432", MYSQL: "3306", TRINO: "8080" };
+
 export const addressOf = (values: Values) => ({
   name: values("name"),
+  kind: values("kind") as ConnectionKind,
   host: values("host").trim(),
   port: Number(values("port")),
   database: values("database"),
   user: values("user"),
   password: values("password"),
   sslMode: values("sslMode") as SslMode,
+  certificateAuthority: values("certificateAuthority") || null,
 });
 
 export function AddressFields({ saved }: { saved?: AddressFragment }) {
   const t = useT();
   const common = useCommon();
+  const [kind, setKind] = useState<keyof typeof DEFAULT_PORTS>(saved?.kind ?? "POSTGRESQL");
+  const [port, setPort] = useState(`${saved?.port ?? DEFAULT_PORTS[kind]}`);
+  const [sslMode, setSslMode] = useState<SslMode>(saved?.sslMode ?? "PREFER");
+
+  /** A port that the user typed stays. */
+  function changeKind(chosen: typeof kind) {
+    if (port === DEFAULT_PORTS[kind]) setPort(DEFAULT_PORTS[chosen]);
+    setKind(chosen);
+  }
+
   return (
     <>
       <Field name="name" label={common.name} defaultValue={saved?.name} maxLength={255} isRequired />
+      <SelectField
+        name="kind"
+        label={t.kind}
+        options={entriesOf(t.kinds)}
+        value={kind}
+        onChange={changeKind}
+      />
       <div className="grid grid-cols-[1fr_6.5rem] gap-3 *:min-w-0">
         <Field
           name="host"
@@ -44,12 +69,18 @@ export function AddressFields({ saved }: { saved?: AddressFragment }) {
           name="port"
           label={t.port}
           type="number"
-          defaultValue={`${saved?.port ?? 5432}`}
+          value={port}
+          onChange={setPort}
           input={{ min: 1, max: 65_535 }}
           isRequired
         />
       </div>
-      <Field name="database" label={t.database} defaultValue={saved?.database} isRequired />
+      <Field
+        name="database"
+        label={kind === "TRINO" ? t.catalog : t.database}
+        defaultValue={saved?.database}
+        isRequired
+      />
       <div className="grid gap-3 *:min-w-0 sm:grid-cols-2">
         <Field name="user" label={t.user} defaultValue={saved?.user} autoComplete="off" isRequired />
         {/* "new-password" keeps a browser from filling in the user's own. */}
@@ -59,8 +90,22 @@ export function AddressFields({ saved }: { saved?: AddressFragment }) {
         name="sslMode"
         label={t.sslMode}
         options={entriesOf(t.sslModes)}
-        defaultValue={saved?.sslMode}
+        value={sslMode}
+        onChange={setSslMode}
       />
+      {sslMode === "VERIFY_FULL" && (
+        <TextField fullWidth name="certificateAuthority" defaultValue={saved?.certificateAuthority ?? ""}>
+          <Label>{t.authority}</Label>
+          <TextArea
+            rows={4}
+            spellCheck={false}
+            placeholder="-----BEGIN CERTIFICATE-----"
+            className="font-mono text-xs"
+          />
+          <Description>{t.authorityHint}</Description>
+          <FieldError />
+        </TextField>
+      )}
     </>
   );
 }

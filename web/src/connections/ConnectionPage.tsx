@@ -63,7 +63,7 @@ export default function ConnectionPage({ id }: { id: string }) {
   const switchingTeam = useTeamOf(connection?.dashboard.teamId);
   if (!connection || switchingTeam) return <Pending query={query} switchingTeam={switchingTeam} />;
 
-  const { name, user, host, port, database, dashboard } = connection;
+  const { name, kind, user, host, port, database, dashboard } = connection;
   const back = paths.dashboardData(dashboard.id);
   const close = () => setDialog(undefined);
 
@@ -77,7 +77,7 @@ export default function ConnectionPage({ id }: { id: string }) {
     <Page narrow>
       <PageHeader
         title={name}
-        hint={`${user}@${host}:${port}/${database}`}
+        hint={`${t.kinds[kind]} · ${user}@${host}:${port}/${database}`}
         trail={[
           [paths.home, dashboards],
           [back, dashboard.name],

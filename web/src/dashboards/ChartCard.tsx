@@ -4,6 +4,7 @@ import { Link, useLocation } from "wouter";
 import { graphql, useLive, useQuery } from "@/api";
 import { paths } from "@/app/paths";
 import { ChartView } from "@/chart/ChartView";
+import { DataAge } from "@/chart/DataAge";
 import { useAssistant } from "@/chat";
 import type { ChartCardFragment } from "@/gql/graphql";
 import { IconButton } from "@/ui/buttons";
@@ -78,5 +79,11 @@ function LiveChart({ id }: { id: string }) {
   const query = useQuery(ChartPicture, { id });
   useLive(query.reload);
   const chart = !query.error && query.data?.chart;
-  return chart ? <ChartView chart={chart} className="h-full" untitled /> : <PendingPart query={query} />;
+  if (!chart) return <PendingPart query={query} />;
+  return (
+    <div className="flex h-full flex-col">
+      <ChartView chart={chart} className="min-h-0 flex-1" untitled />
+      <DataAge chartId={id} data={chart.data} reload={query.reload} className="-mb-2" />
+    </div>
+  );
 }

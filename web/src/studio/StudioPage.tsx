@@ -6,6 +6,7 @@ import { Link, Redirect } from "wouter";
 import { useLive, useQuery } from "@/api";
 import { paths } from "@/app/paths";
 import { ChartView } from "@/chart/ChartView";
+import { DataAge } from "@/chart/DataAge";
 import { StudioChatPanel, StudioUnavailable } from "@/chat";
 import type { StudioChartFragment } from "@/gql/graphql";
 import { useTeamOf } from "@/session";
@@ -83,6 +84,7 @@ export default function StudioPage({ dashboardId, chartId }: { dashboardId: stri
             <div className="flex min-w-0 flex-col gap-3 p-3 md:p-5 @3xl:flex-1">
               <ErrorNote error={query.error} />
               <Canvas chart={chart} />
+              <DataAge chartId={chartId} data={chart.data} reload={query.reload} className="-mt-2" />
             </div>
             <Inspector chart={chart} editor={editor} />
           </div>
