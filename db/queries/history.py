@@ -145,7 +145,21 @@ MOVE_TAIL = [
 
 _asked = message.alias("asked")
 _by_user = (_asked.c.conversation_id == param("id"), _asked.c.role == MessageRole.USER.value)
-REQUEST_BEFORE = Trusted(select(func.max(_asked.c.position)).where(*_by_user, _asked.c.position < _position))
+# Walks back and stops at the first request. With max() and old statistics, PostgreSQL reads the whole transcript.
+_backwards = (
+    select(_asked.c.position, _asked.c.role)
+    .where(_asked.c.conversation_id == param("id"), _asked.c.position < _position)
+    .order_by(_asked.c.position.desc())
+    .offset(literal_column("0"))
+    .subquery("backwards")
+)
+_last_request = (
+    select(_backwards.c.position)
+    .where(_backwards.c.role == MessageRole.USER.value)
+    .order_by(_backwards.c.position.desc())
+    .limit(1)
+)
+REQUEST_BEFORE = Trusted(select(_last_request.scalar_subquery()))
 _next_request = (
     select(func.min(_asked.c.position)).where(*_by_user, _asked.c.position > _position).scalar_subquery()
 )
