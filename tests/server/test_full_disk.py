@@ -34,4 +34,6 @@ async def test_a_full_temporary_folder_is_named_and_logged(world, tmp_path):
         assert (await editor.get("/readyz"))[0].status == 200
         resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (unlimited, unlimited))
         assert (await upload(LARGE))["rowCount"] == 3000
-    assert ["File too large" in line for line in log.read_text().splitlines()] == [True, True]
+    while_receiving, while_reading = log.read_text().splitlines()
+    assert "File too large" in while_receiving
+    assert "No space left" in while_reading
