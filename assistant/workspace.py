@@ -53,11 +53,11 @@ class Workspace:
     def viewer(self) -> Viewer:
         return self.reply.lease.viewer
 
-    async def time_zone(self) -> str:
+    async def team(self) -> people.Team:
         team = await people.TEAMS_BY_ID.first(self.db, self.viewer, ids=[self.conversation.team_id])
         if team is None:
             raise AccessRevoked(ErrorCode.FORBIDDEN)
-        return team.time_zone
+        return team
 
     async def linked_chart(self) -> Chart:
         chart = await charts.BY_ID.first(self.db, self.viewer, ids=[self.conversation.studio_chart_id])

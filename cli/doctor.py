@@ -1,4 +1,4 @@
-"""Examines a set-up. It makes no database, runs no migration and calls no model."""
+"""Examines a set-up. It makes no database and runs no migration, and calls the model only if asked to."""
 
 import os
 from collections.abc import AsyncIterator, Iterator
@@ -6,6 +6,12 @@ from difflib import get_close_matches
 from enum import StrEnum
 from typing import NamedTuple
 
+from pydantic import ValidationError
+
+from chartside.assistant.providers.load import open_model
+from chartside.assistant.providers.model import Finished, ModelFailed
+from chartside.assistant.tools.calls import TOOLS
+from chartside.assistant.turns.prompt import smallest_prompt
 from chartside.db.database import Connection, is_pooled
 from chartside.db.migrations import known_revisions, refuse_newer, stored_revision
 from chartside.db.programs import SetupError, client_program, postgres_folder
@@ -39,7 +45,7 @@ class Finding(NamedTuple):
     text: str
 
 
-async def examine() -> AsyncIterator[Finding]:
+async def examine(*, call_model: bool = False) -> AsyncIterator[Finding]:
     for finding in (*_unknown_variables(), _web_client()):
         yield finding
     try:
@@ -57,6 +63,8 @@ async def examine() -> AsyncIterator[Finding]:
         yield Finding(Level.OK, "settings", "They are valid.")
         priced = await _has_price(settings)
         yield _model(settings, priced)
+        if call_model:
+            yield await _model_call(settings)
     try:
         if not has_storage(settings):
             yield _place_for_database(settings)
@@ -95,8 +103,42 @@ def _model(settings: Settings, priced: bool) -> Finding:
     if settings.model is None:
         return Finding(Level.OK, "model", "None is set, so the built-in assistant answers.")
     if priced:
-        return Finding(Level.OK, "model", f"{settings.model}, with a known price. It was not called.")
+        return Finding(Level.OK, "model", f"{settings.model}, with a known price. --model tries it.")
     return Finding(Level.WARNING, "model", f"{settings.model} has no known price. Set CHARTSIDE_MODEL_PRICE.")
+
+
+async def _model_call(settings: Settings) -> Finding:
+    """Sends the assistant's real tools, since their schemas are what a provider most often refuses."""
+    if (config := settings.language_model()) is None:
+        return Finding(
+            Level.FAULT, "model call", "There is no model to call: set CHARTSIDE_MODEL, with AI on."
+        )
+    prompt = smallest_prompt("Use your tool to find the charts about revenue.")
+    model = open_model(config)
+    try:
+        *pieces, finished = [each async for each in model.stream(prompt)]
+    except ModelFailed as failure:
+        return Finding(Level.FAULT, "model call", f"{failure.message} {failure.provider_message}".strip())
+    finally:
+        await model.close()
+    assert isinstance(finished, Finished)
+    if finished.cut_short:
+        return Finding(
+            Level.FAULT, "model call", "It ran out of room. Raise CHARTSIDE_MODEL_MAX_OUTPUT_TOKENS."
+        )
+    if not finished.calls:
+        said = "".join(map(str, pieces))[:300]
+        return Finding(
+            Level.FAULT, "model call", f"It called no tool. Does its server have tools on? It said {said!r}"
+        )
+    call = finished.calls[0]
+    try:
+        TOOLS[call.name].parse(call.arguments)
+    except (KeyError, ValidationError):
+        return Finding(
+            Level.FAULT, "model call", f"It made an invalid call: {call.name!r} {call.arguments[:300]!r}"
+        )
+    return Finding(Level.OK, "model call", f"It called the tool {call.name}.")
 
 
 def _place_for_database(settings: Settings) -> Finding:

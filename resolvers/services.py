@@ -47,6 +47,7 @@ class Services:
         """Runs the background work. Leaving lets turns finish, then closes everything."""
         chores: Sequence[tuple[Callable[[], Awaitable[None]], float]] = (
             (self.notifications.run, 1),
+            (self._load_model, 60),
             (self.runner.text_writer.run, 0.25),
             (self.runner.watch_leases, 0.25),
             (self.runner.interrupt_abandoned, 2),
@@ -66,6 +67,10 @@ class Services:
                 task.cancel()
             await asyncio.wait(tasks)
             await self.close()
+
+    async def _load_model(self) -> None:
+        """Its libraries take seconds to import, which the first message should not wait for."""
+        await self.assistant.model()
 
     async def _remove_stale_copies(self) -> None:
         with self.notifications.watch(UPLOADS) as woken:

@@ -8,7 +8,7 @@ from typing import Annotated, Literal, Self
 from pydantic import BeforeValidator, Field, SecretStr, model_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
-from chartside.assistant.providers.config import ModelConfig
+from chartside.assistant.providers.config import STALL_SECONDS, Effort, ModelConfig
 from chartside.db.quota import Quota
 from chartside.sources.settings import SourceSettings
 
@@ -42,8 +42,9 @@ class Settings(BaseSettings):
     model_base_url: str | None = None
     model_api_key: SecretStr | None = None
     model_price: Annotated[tuple[Dollars, Dollars] | None, NoDecode, BeforeValidator(_split)] = None
-    model_max_output_tokens: int = Field(default=4096, ge=1)
-    model_stall_seconds: float = Field(default=60, gt=0)
+    model_max_output_tokens: int | None = Field(default=None, ge=1)
+    model_stall_seconds: float = Field(default=STALL_SECONDS, gt=0)
+    model_effort: Effort | None = None
     shutdown_grace_seconds: float = Field(default=25, ge=0)
 
     connection_hosts: Names = []
@@ -97,4 +98,5 @@ class Settings(BaseSettings):
             self.model_price,
             self.model_max_output_tokens,
             self.model_stall_seconds,
+            self.model_effort,
         )

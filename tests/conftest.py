@@ -99,7 +99,12 @@ def provider():
 
 @pytest.fixture
 def model_settings(provider):
-    return {"model": "openai:scripted", "model_base_url": provider.base_url(), "model_price": "1,2"}
+    return {
+        "model": "openai:scripted",
+        "model_base_url": provider.base_url(),
+        "model_price": "1,2",
+        "model_max_output_tokens": 4096,
+    }
 
 
 @pytest.fixture

@@ -5,6 +5,8 @@ from typing import NamedTuple
 import aiohttp
 from pydantic_ai import exceptions as ai
 
+from .config import NO_KEY
+
 CUT_OFF = "The model's reply was cut off before its end."
 REFUSED = "The model's provider declined to answer, under its content rules."
 RUNAWAY = "The model's reply ran past the limit on its length."
@@ -27,28 +29,40 @@ _UNAVAILABLE = "The model's provider is unavailable. Try again in a minute."
 
 class Diagnosis(NamedTuple):
     message: str
-    passing: bool
-    billed: bool
+    retryable: bool
+    billed: bool  # whether the provider may have charged for the attempt
 
 
-def diagnose(error: Exception, *, answered: bool) -> Diagnosis:
+def diagnose(error: Exception, *, response_started: bool) -> Diagnosis:
     """Never quotes the error, which may hold the prompt, the response or a key."""
     status = getattr(error, "status_code", None)
-    in_stream = answered or getattr(error, "in_stream", False)
-    turned_away = bool(status) or isinstance(error, ai.ModelRequestRejectedError)
-    billed = not turned_away or in_stream or status in _GATEWAY_TIMEOUTS
-    for kind, (message, passing) in _MESSAGES.items():
+    in_stream = response_started or getattr(error, "in_stream", False)
+    rejected = bool(status) or isinstance(error, ai.ModelRequestRejectedError)
+    billed = not rejected or in_stream or status in _GATEWAY_TIMEOUTS
+    for kind, (message, retryable) in _MESSAGES.items():
         if isinstance(error, kind):
-            return Diagnosis(message, passing, billed)
+            return Diagnosis(message, retryable, billed)
     if isinstance(error, ai.ModelUnavailableError | ai.ModelServerError) or (status or 0) >= 500:
         return Diagnosis(_UNAVAILABLE, True, billed)
-    if turned_away:
+    if rejected:
         return Diagnosis("The model's provider rejected the request.", status == 408, billed)
     if isinstance(error, ai.ModelConnectionError):
-        if not answered and error.phase in ("pool", "connect") and not _had_connected(error):
+        if not response_started and error.phase in ("pool", "connect") and not _had_connected(error):
             return Diagnosis("The model's provider could not be reached.", True, False)
-        return Diagnosis(CUT_OFF, not answered, True)
+        return Diagnosis(CUT_OFF, not response_started, True)
     return Diagnosis(UNREADABLE, False, True)
+
+
+def provider_message(error: Exception, key: str) -> str:
+    """The error in the provider's own words, without the key. It can quote the prompt, so it is never logged."""
+    text = " ".join(str(error).split())
+    if isinstance(error, ai.ModelConnectionError):
+        text += f" {_first_cause(error)}"
+    return (text.replace(key, "[key]") if key not in ("", NO_KEY) else text)[:2000]
+
+
+def _first_cause(error: BaseException) -> BaseException:
+    return _first_cause(error.__cause__) if error.__cause__ else error
 
 
 def _had_connected(error: BaseException) -> bool:

@@ -20,13 +20,14 @@ class ToolCall:
     id: str
     name: str
     arguments: str  # as the model wrote them, so possibly not JSON
-    provider_data: str | None = None  # opaque; goes back with the call (Google's thought signature)
+    provider_data: str | None = None  # the model's reasoning, which goes back to it and is shown to nobody
 
 
 @dataclass(frozen=True, slots=True)
 class UserSaid:
     text: str
     attachments: tuple[Attachment, ...] = ()
+    facts: str = ""  # sent after the text, in this turn only; a prompt that has some is cached up to them
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,15 +61,26 @@ class Usage:
 
 @dataclass(frozen=True, slots=True)
 class Finished:
+    """How a response ended."""
+
     calls: tuple[ToolCall, ...]
     usage: Usage | None  # None: the provider reported none
     cut_short: bool = False  # the reply reached the limit on output tokens
 
 
+@dataclass(slots=True)
+class Traffic:
+    """What a call has sent and received so far, for estimating its cost if the provider never reports it."""
+
+    requests: int = 0  # attempts that the provider may bill
+    output_bytes: int = 0  # of text, reasoning and tool calls
+
+
 class ModelFailed(Failure):
-    def __init__(self, message: str, *, billed: bool) -> None:
+    def __init__(self, message: str, *, billed: bool, provider_message: str = "") -> None:
         super().__init__(ErrorCode.MODEL_FAILED, message)
         self.billed = billed  # False only where the provider surely did no work
+        self.provider_message = provider_message  # for `chartside doctor` alone: it can quote the prompt
 
 
 class Model(Protocol):
@@ -77,7 +89,10 @@ class Model(Protocol):
     def estimate(self, prompt: Prompt) -> Usage:
         """The most that this call can use."""
 
-    def stream(self, prompt: Prompt) -> AsyncGenerator[str | Finished, None]:
-        """Pieces of text that PostgreSQL can store, then one Finished; or ModelFailed."""
+    def estimate_used(self, prompt: Prompt, traffic: Traffic) -> Usage:
+        """About what a call did use. Never more than `estimate`."""
+
+    def stream(self, prompt: Prompt, traffic: Traffic | None = None) -> AsyncGenerator[str | Finished, None]:
+        """Pieces of text that PostgreSQL can store, then one Finished; or ModelFailed. Keeps `traffic` up to date."""
 
     async def close(self) -> None: ...

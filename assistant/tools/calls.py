@@ -38,10 +38,7 @@ TOOLS: dict[str, Tool[Any]] = {
 
 @cache
 def definitions() -> list[ToolDefinition]:
-    return [
-        ToolDefinition(tool.name, tool.description, tool.arguments.model_json_schema())
-        for tool in TOOLS.values()
-    ]
+    return [ToolDefinition(tool.name, tool.description, tool.schema) for tool in TOOLS.values()]
 
 
 def rounds_used(entries: Sequence[Entry]) -> int:
@@ -91,7 +88,7 @@ def _parse(call: CallEntry) -> tuple[Tool[Any], Arguments]:
         raise invalid(None, f"There is no such tool. The tools are: {', '.join(TOOLS)}.")
     tool = TOOLS[call["name"]]
     try:
-        return tool, tool.arguments.model_validate_json(call["arguments"] or "{}")
+        return tool, tool.parse(call["arguments"])
     except ValidationError as error:
         faults = [
             f"{'.'.join(map(str, each['loc'])) or 'arguments'}: {each['msg']}" for each in error.errors()[:5]

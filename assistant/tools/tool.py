@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Generic, TypeVar
 
 from pydantic import BaseModel, ConfigDict
@@ -10,6 +11,8 @@ from chartside.assistant.log_entries import AskedQuestion, Entry
 from chartside.assistant.workspace import Workspace
 from chartside.db.database import Connection
 from chartside.sources.source import Table
+
+from .arguments import Schema, coerce_arguments, inline_schema
 
 
 class Arguments(BaseModel):
@@ -40,12 +43,19 @@ class Ask:
 A = TypeVar("A", bound=Arguments)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Tool(Generic[A]):
     name: str
     description: str
     arguments: type[A]
     run: Callable[[Workspace, A], Awaitable[Outcome | Change | Ask]]
+
+    @cached_property
+    def schema(self) -> Schema:
+        return inline_schema(self.arguments.model_json_schema())
+
+    def parse(self, arguments: str) -> A:
+        return self.arguments.model_validate_json(coerce_arguments(arguments or "{}", self.schema))
 
 
 def tool(

@@ -11,7 +11,8 @@ from chartside.assistant.workspace import Workspace
 from chartside.charts.data import DataReader
 from chartside.db.database import Database, persistently
 
-from .model_reply import answer_with_model, smallest_prompt
+from .model_reply import answer_with_model
+from .prompt import smallest_prompt
 from .reply import Reply
 
 

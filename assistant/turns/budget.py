@@ -3,12 +3,12 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import aclosing, suppress
-from decimal import Decimal
+from decimal import ROUND_UP, Decimal
 from typing import TypeVar
 
 import asyncpg
 
-from chartside.assistant.providers.model import Finished, Model, ModelFailed, Prompt, Usage
+from chartside.assistant.providers.model import Finished, Model, Prompt, Traffic, Usage
 from chartside.core.errors import ErrorCode, Failure
 from chartside.core.ids import Kind, new_id
 from chartside.db.database import Database, persistently
@@ -17,6 +17,7 @@ from chartside.db.queries.usage import Allowance
 
 T = TypeVar("T")
 
+_CENT = Decimal("0.01")
 _FREE = Usage(0, 0, Decimal(0))
 
 
@@ -26,8 +27,10 @@ def _refusal(cost_usd: Decimal | None) -> Failure:
             ErrorCode.BUDGET_EXCEEDED,
             "This team has a budget, but the model has no known price. Set CHARTSIDE_MODEL_PRICE on the server.",
         )
+    needed = max(cost_usd, _CENT).quantize(_CENT, ROUND_UP)
     return Failure(
-        ErrorCode.BUDGET_EXCEEDED, "What is left of this team's monthly AI budget does not cover a reply."
+        ErrorCode.BUDGET_EXCEEDED,
+        f"What is left of this team's monthly AI budget does not cover a reply, which needs ${needed:,} set aside.",
     )
 
 
@@ -53,7 +56,7 @@ async def _to_its_end(write: Callable[[], Awaitable[T]]) -> T:
 async def call_model(
     db: Database, model: Model, prompt: Prompt, team_id: str, user_id: str, on_text: Callable[[str], None]
 ) -> Finished:
-    """A call that is cancelled, or never reports its usage, keeps its estimate."""
+    """Where the provider reports no usage, as for a cancelled call, it is estimated from what was exchanged."""
     call_id, estimate = new_id(Kind.MODEL_CALL), model.estimate(prompt)
 
     def columns(used: Usage) -> dict[str, object]:
@@ -73,8 +76,11 @@ async def call_model(
         # An earlier attempt may have committed, though its connection was lost.
         return bool(await usage.RESERVED.first(db, id=call_id))
 
-    async def settle(used: Usage) -> None:
-        await _to_its_end(lambda: usage.SETTLE.run(db, **columns(used), reserved_usd=estimate.cost_usd or 0))
+    async def settle(used: Usage, *, estimated: bool = False) -> None:
+        reserved = estimate.cost_usd or 0
+        await _to_its_end(
+            lambda: usage.SETTLE.run(db, **columns(used), estimated=estimated, reserved_usd=reserved)
+        )
 
     try:
         if not await _to_its_end(reserve):
@@ -82,17 +88,20 @@ async def call_model(
     except asyncio.CancelledError:
         await settle(_FREE)  # the model was never called
         raise
+    traffic, finished = Traffic(), None
     try:
-        async with aclosing(model.stream(prompt)) as stream:
+        async with aclosing(model.stream(prompt, traffic)) as stream:
             async for piece in stream:
                 if isinstance(piece, str):
                     on_text(piece)
                 else:
                     finished = piece
-    except ModelFailed as failure:
-        if not failure.billed:
+    finally:
+        if finished and finished.usage:
+            await settle(finished.usage)
+        elif traffic.requests:
+            await settle(model.estimate_used(prompt, traffic), estimated=True)
+        else:
             await settle(_FREE)
-        raise
-    if finished.usage:
-        await settle(finished.usage)
+    assert finished is not None
     return finished

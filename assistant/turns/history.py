@@ -1,7 +1,13 @@
-"""The earlier messages that a model is shown."""
+"""The earlier messages that a model is shown.
 
+A provider's cache serves only a prompt that starts as an earlier one did. So what is old is dropped in large
+steps, and not a little at every turn.
+"""
+
+from collections import deque
 from collections.abc import Mapping, Sequence
-from itertools import dropwhile, groupby, pairwise
+from dataclasses import replace
+from itertools import dropwhile, groupby, islice, pairwise
 
 from asyncpg import Record
 
@@ -17,7 +23,8 @@ from chartside.db.statements import Guarded
 from .reply import AccessRevoked
 
 WINDOW = 20
-EARLIER_OUTPUT = 64_000  # characters, for the tool results of all earlier replies together
+WINDOW_STEP = 10
+EARLIER_OUTPUT = 64_000  # characters, for the tool results and reasoning of all earlier replies together
 _FORGOTTEN = "(No longer shown.)"
 
 _EARLIER = Guarded(messages.RANGE_WITH_SOURCES)
@@ -30,16 +37,17 @@ async def recent_messages(workspace: Workspace) -> list[Record]:
     """
     last = workspace.reply.position - 1
     while last > 0:
+        first = 1 + max(0, last + 1 - WINDOW) // WINDOW_STEP * WINDOW_STEP
         rows = await _EARLIER.all(
             workspace.db,
             workspace.viewer,
             conversation_id=workspace.conversation.id,
-            first=last - WINDOW + 1,
+            first=first,
             last=last,
         )
         if window := list(dropwhile(lambda row: row["role"] != MessageRole.USER, rows)):
             return [row for row in window if not row["redacted"]]
-        last -= WINDOW
+        last = first - 1
     raise AccessRevoked(
         ErrorCode.FORBIDDEN
     )  # every turn has a request, so the conversation is gone or closed
@@ -88,17 +96,22 @@ async def load_history(workspace: Workspace) -> list[UserSaid | AssistantSaid]:
 
 def _with_newest_output(history: list[UserSaid | AssistantSaid]) -> list[UserSaid | AssistantSaid]:
     """Or a few large results would make every later request too long for the model."""
-    room, kept = EARLIER_OUTPUT, []
-    for said in reversed(history):
-        if isinstance(said, AssistantSaid):
-            calls = []
-            for call, output in said.calls:
-                fits = len(output) <= room
-                room -= len(output) if fits else 0
-                calls.append((call, output if fits else _FORGOTTEN))
-            said = AssistantSaid(said.text, tuple(calls))
-        kept.append(said)
-    return kept[::-1]
+    calls = [pair for said in history if isinstance(said, AssistantSaid) for pair in said.calls]
+    kept_sizes: deque[int] = deque()
+    for call, output in calls:
+        kept_sizes.append(len(output) + len(call.provider_data or ""))
+        if sum(kept_sizes) > EARLIER_OUTPUT:
+            while sum(kept_sizes) > EARLIER_OUTPUT // 2:
+                kept_sizes.popleft()
+    forgotten = len(calls) - len(kept_sizes)
+    shortened = [(replace(call, provider_data=None), _FORGOTTEN) for call, _ in calls[:forgotten]]
+    pairs = iter([*shortened, *calls[forgotten:]])
+    return [
+        replace(said, calls=tuple(islice(pairs, len(said.calls))))
+        if isinstance(said, AssistantSaid)
+        else said
+        for said in history
+    ]
 
 
 async def _action_statuses(workspace: Workspace, entries: Sequence[Entry]) -> dict[str, str]:

@@ -6,7 +6,11 @@ from typing import Annotated
 import typer
 
 
-def doctor() -> None:
+def doctor(
+    model: Annotated[
+        bool, typer.Option("--model", help="Also make one real call to the model, with tools.")
+    ] = False,
+) -> None:
     """Name what is wrong with this set-up. Exits with 1 if there is a fault."""
     from chartside.cli.doctor import Level, examine
 
@@ -14,7 +18,7 @@ def doctor() -> None:
 
     async def work() -> bool:
         faulty = False
-        async for finding in examine():
+        async for finding in examine(call_model=model):
             print(f"{finding.level:<8} {finding.subject:<12} {finding.text}", flush=True)
             faulty = faulty or finding.level is Level.FAULT
         return faulty

@@ -39,6 +39,7 @@ class Team(NamedTuple):
     name: str
     time_zone: str
     ai_enabled: bool
+    ai_instructions: str
     monthly_budget_usd: Decimal | None
     retention_days: int | None
     viewer_role: str
@@ -64,7 +65,9 @@ VIEWER = Guarded(
 )
 
 _teams = select(
-    *team.c["id", "name", "time_zone", "ai_enabled", "monthly_budget_usd", "retention_days"],
+    *team.c[
+        "id", "name", "time_zone", "ai_enabled", "ai_instructions", "monthly_budget_usd", "retention_days"
+    ],
     viewer_role().label("viewer_role"),
     member.c.ai_allowed.label("viewer_ai_allowed"),
     edits.label("viewer_can_edit"),
@@ -80,7 +83,9 @@ LOCK_TEAM = Guarded(
 SAVE_TEAM = Trusted(
     update(team)
     .where(team.c.id == param("id"))
-    .values(params("name", "time_zone", "ai_enabled", "monthly_budget_usd", "retention_days"))
+    .values(
+        params("name", "time_zone", "ai_enabled", "ai_instructions", "monthly_budget_usd", "retention_days")
+    )
 )
 _zones = table("pg_timezone_names", column("name"))
 KNOWN_ZONE = Trusted(select(_zones).where(_zones.c.name == param("name")))

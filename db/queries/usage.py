@@ -97,8 +97,13 @@ RESERVED = Trusted(select(model_call.c.id).where(model_call.c.id == param("id"))
 
 _settled = (
     update(model_call)
-    .where(model_call.c.id == param("id"), model_call.c.estimated)
-    .values(**params("input_tokens", "output_tokens"), cost_usd=_cost, estimated=False)
+    .where(
+        model_call.c.id == param("id"),
+        model_call.c.estimated,
+        # Still the reservation, so that a repeat after a lost connection changes nothing.
+        func.coalesce(model_call.c.cost_usd, 0) == param("reserved_usd", Numeric),
+    )
+    .values(**params("input_tokens", "output_tokens", "estimated"), cost_usd=_cost)
     .returning(model_call.c.team_id, model_call.c.month)
     .cte("settled")
 )

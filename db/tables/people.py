@@ -24,6 +24,7 @@ team = Table(
     required("name", unique=True),
     required("time_zone", server_default="UTC"),
     flag("ai_enabled", True),
+    required("ai_instructions", server_default=""),
     Column("monthly_budget_usd", Numeric),
     Column("retention_days", Integer),
     stamp(),

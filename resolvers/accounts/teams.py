@@ -10,7 +10,7 @@ import asyncpg
 
 from chartside.core.errors import forbidden, invalid, not_found, unauthenticated
 from chartside.core.ids import Kind, check_id
-from chartside.core.text import check_name
+from chartside.core.text import check_name, check_text
 from chartside.db.access import Role, require_admin
 from chartside.db.database import Queryable
 from chartside.db.queries import people, usage
@@ -20,6 +20,8 @@ from chartside.db.queries.usage import MemberUsage
 from chartside.db.statements import Viewer
 from chartside.resolvers.context import Context
 from chartside.resolvers.results import Deleted
+
+MAX_INSTRUCTIONS_LENGTH = 4000
 
 
 class AssistantInfo(NamedTuple):
@@ -96,7 +98,11 @@ async def update_team(context: Context, team_id: str, name: str | None, time_zon
 
 
 async def set_ai_settings(
-    context: Context, team_id: str, enabled: bool | None, budget: tuple[Decimal | None] | None
+    context: Context,
+    team_id: str,
+    enabled: bool | None,
+    budget: tuple[Decimal | None] | None,
+    instructions: str | None,
 ) -> Team:
     """`budget` is left out as None, and cleared as (None,)."""
     changes: dict[str, Any] = {} if enabled is None else {"ai_enabled": enabled}
@@ -104,6 +110,9 @@ async def set_ai_settings(
         if budget[0] is not None and budget[0] < 0:
             raise invalid("monthlyBudgetUsd", "monthlyBudgetUsd cannot be negative.")
         changes["monthly_budget_usd"] = budget[0]
+    if instructions is not None:
+        text = instructions.strip()
+        changes["ai_instructions"] = text and check_text(text, "instructions", MAX_INSTRUCTIONS_LENGTH)
     return await change_team(context, team_id, changes)
 
 

@@ -99,6 +99,9 @@ class Team(Node):
     name: str = described("Unique on this server.")
     time_zone: str = described("The IANA zone in which its charts count days and months.")
     ai_enabled: bool = described("While false, history stays readable and sending is AI_UNAVAILABLE.")
+    ai_instructions: str = described(
+        "Standing instructions that a model gets in this team's conversations. May be empty."
+    )
     monthly_budget_usd: Decimal | None = described("Null for no limit.")
     retention_days: int | None = described(
         "Conversations with no message for this long are deleted. Null keeps them."
@@ -166,6 +169,9 @@ class SetAiSettingsInput:
     team_id: ID = described("The team.")
     enabled: bool | None = described("Whether its members may send messages.")
     monthly_budget_usd: Maybe[Decimal | None] = described("Null lifts the limit.")
+    instructions: str | None = described(
+        "Standing instructions for the model, of up to 4,000 characters. An empty text removes them."
+    )
 
 
 @strawberry.input(description="Who to invite.")
@@ -217,7 +223,9 @@ class TeamMutations:
     @mutation(TeamResult, "Switches a team's AI on or off, or sets its budget. For owners and admins.")
     async def set_ai_settings(self, info: Info, input: Annotated[SetAiSettingsInput, INPUT]) -> object:
         budget = (input.monthly_budget_usd.value,) if input.monthly_budget_usd else None
-        return await teams.set_ai_settings(info.context, input.team_id, input.enabled, budget)
+        return await teams.set_ai_settings(
+            info.context, input.team_id, input.enabled, budget, input.instructions
+        )
 
     @mutation(
         result("InviteMemberResult", InvitationCreated),

@@ -7,6 +7,7 @@ import pytest
 
 from chartside.cli import doctor
 from support.databases import execute
+from support.provider import ERROR_BODY, Call, Reply
 from support.remote_database import free_port
 
 
@@ -108,3 +109,23 @@ async def test_a_model_without_a_price_is_a_fault_only_under_a_budget(complaints
     assert re.search(r"FAULT.*1 team\(s\) with a budget", await complaints(**settings))
     assert await complaints(**settings, model_price="1,2") == ""
     assert provider.requests == []
+
+
+@pytest.mark.parametrize(
+    ("reply", "expected"),
+    [
+        (Reply(Call("find", {"words": "revenue"})), "ok +model call +It called the tool find"),
+        (Reply(status=404), f"FAULT +model call .*{ERROR_BODY}"),
+        (Reply("I have no tools."), "FAULT +model call +It called no tool.*I have no tools"),
+        (Reply(Call("find", {"what": 1})), "FAULT +model call +It made an invalid call"),
+        (Reply("Hm", finish="length"), "FAULT +model call .*CHARTSIDE_MODEL_MAX_OUTPUT_TOKENS"),
+    ],
+)
+async def test_the_model_is_called_once_and_only_on_request(
+    command, provider, model_settings, reply, expected
+):
+    provider.script(reply)
+    await command("doctor", **model_settings)
+    result = await command("doctor", "--model", **model_settings)
+    assert re.search(expected, result.output)
+    assert (result.status, len(provider.requests)) == (expected.startswith("FAULT"), 1)

@@ -12,6 +12,7 @@ import uvloop
 
 from support import provider_requests as requests
 from support import provider_streams as streams
+from support.provider_bedrock import BedrockStream, read_bedrock
 from support.provider_script import CUT, DROP, OVERLOADED, Call, Gate, Pause, Raw, Reply, Thought
 
 __all__ = [
@@ -31,10 +32,18 @@ ERROR_BODY = "Scripted provider error."
 _ROUTES = {
     "/openai/v1/chat/completions": (requests.read_chat, streams.ChatStream),
     "/openai-responses/v1/responses": (requests.read_responses, streams.ResponsesStream),
+    "/openai/v1/responses": (requests.read_responses, streams.ResponsesStream),
+    "/azure/v1/responses": (requests.read_responses, streams.ResponsesStream),
+    "/azure-chat/v1/responses": (requests.read_responses, streams.ResponsesStream),
+    "/azure-chat/v1/chat/completions": (requests.read_azure_chat, streams.ChatStream),
+    "/deepseek/v1/chat/completions": (requests.read_deepseek, streams.ChatStream),
+    "/ollama/v1/chat/completions": (requests.read_ollama, streams.OllamaStream),
+    "/openrouter/v1/chat/completions": (requests.read_openrouter, streams.OpenRouterStream),
+    "/bedrock/model/": (read_bedrock, BedrockStream),
     "/anthropic/v1/messages": (requests.read_anthropic, streams.AnthropicStream),
     "/google/v1beta/models/": (requests.read_google, streams.GoogleStream),
 }
-_STREAM_HEAD = b"HTTP/1.1 200 OK\r\ncontent-type: text/event-stream\r\ntransfer-encoding: chunked\r\n\r\n"
+_STREAM_HEAD = b"HTTP/1.1 200 OK\r\ncontent-type: %s\r\ntransfer-encoding: chunked\r\n\r\n"
 
 
 class ScriptedProvider:
@@ -56,7 +65,7 @@ class ScriptedProvider:
         self._queue.extend(replies)
 
     def base_url(self, wire_format="openai"):
-        version = "/v1" if wire_format.startswith("openai") else ""
+        version = "" if wire_format in ("anthropic", "google", "bedrock") else "/v1"
         return f"http://127.0.0.1:{self._port}/{wire_format}{version}"
 
     @property
@@ -134,7 +143,7 @@ class _Connection(asyncio.Protocol):
                 error["error"]["details"], wait = [detail], None
             self._refuse(reply.status, error, wait)
             return
-        self.task = asyncio.create_task(self._play(stream(request.model, reply), reply.steps))
+        self.task = asyncio.create_task(self._play(stream(request, reply), reply.steps))
         provider._stream_tasks.add(self.task)
         self.task.add_done_callback(provider._stream_tasks.discard)
 
@@ -150,7 +159,7 @@ class _Connection(asyncio.Protocol):
             self.transport.write(b"%x\r\n%s\r\n" % (len(events), events))
 
     async def _play(self, stream, steps):
-        self.transport.write(_STREAM_HEAD)
+        self.transport.write(_STREAM_HEAD % stream.content_type)
         self._send(stream.start())
         for step in steps:
             match step:

@@ -3,9 +3,10 @@
 import pytest
 
 from chartside.assistant.providers.model import ModelFailed, Prompt, ToolDefinition, UserSaid
+from chartside.assistant.tools.arguments import inline_schema
 from chartside.charts.spec import ChartPatch
 
-TOOLS = (ToolDefinition("update_chart", "Changes the chart.", ChartPatch.model_json_schema()),)
+TOOLS = (ToolDefinition("update_chart", "Changes the chart.", inline_schema(ChartPatch.model_json_schema())),)
 HELLO = Prompt("Be brief.", [UserSaid("A private question")], TOOLS)
 
 

@@ -13,6 +13,7 @@ class Call:
     arguments: dict | str
     pieces: int = 1
     id: str | None = None
+    index: int | None = None  # in chat completions; by default, its place among the calls
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import base64
 import json
+from dataclasses import replace
 from itertools import count
 
 _serial = count(1)
@@ -9,14 +10,14 @@ SIGNATURE = base64.b64encode(b"scripted thought signature").decode()
 
 
 def _data(payload):
-    return b"data: %s\n\n" % _json(payload)
+    return b"data: %s\n\n" % json_bytes(payload)
 
 
 def _event(kind, **fields):
     return b"event: %s\n%s" % (kind.encode(), _data({"type": kind, **fields}))
 
 
-def _json(payload):
+def json_bytes(payload):
     # U+2028 goes out as it is, as from real servers; half a surrogate pair goes out as an escape.
     return json.dumps(payload, ensure_ascii=False, separators=(",", ":")).encode("utf-8", "backslashreplace")
 
@@ -25,24 +26,27 @@ def _arguments(call):
     return call.arguments if isinstance(call.arguments, str) else json.dumps(call.arguments)
 
 
-def _pieces(call):
+def argument_pieces(call):
     text = _arguments(call)
     size = max(1, -(-len(text) // call.pieces))
     return [text[start : start + size] for start in range(0, len(text), size)]
 
 
-def _id(call, prefix):
+def call_id(call, prefix):
     return f"{prefix}_{next(_serial)}" if call.id is None else call.id
 
 
-class _Stream:
-    def __init__(self, model, reply):
-        self.model = model
+class Stream:
+    content_type = b"text/event-stream"
+
+    def __init__(self, request, reply):
+        self.request = request
+        self.model = request.model
         self.reply = reply
         self.calls = 0
 
 
-class ChatStream(_Stream):
+class ChatStream(Stream):
     @staticmethod
     def error(status, message):
         kind = "server_error" if status >= 500 else "invalid_request_error"
@@ -67,10 +71,11 @@ class ChatStream(_Stream):
 
     def call(self, call):
         function = {"name": call.name, "arguments": ""}
-        deltas = [{"id": _id(call, "call"), "type": "function", "function": function}]
-        deltas += [{"function": {"arguments": piece}} for piece in _pieces(call)]
+        deltas = [{"id": call_id(call, "call"), "type": "function", "function": function}]
+        deltas += [{"function": {"arguments": piece}} for piece in argument_pieces(call)]
         self.calls += 1
-        return b"".join(self._delta(tool_calls=[{"index": self.calls - 1, **each}]) for each in deltas)
+        index = self.calls - 1 if call.index is None else call.index
+        return b"".join(self._delta(tool_calls=[{"index": index, **each}]) for each in deltas)
 
     def overloaded(self):
         return _data(self.error(503, "Overloaded"))
@@ -86,11 +91,35 @@ class ChatStream(_Stream):
         return events + b"data: [DONE]\n\n"
 
 
-class ResponsesStream(_Stream):
+class OllamaStream(ChatStream):
+    def thought(self, text):
+        return self._delta(reasoning=text)
+
+
+class OpenRouterStream(ChatStream):
+    """With Gemini behind it, which signs the first call of a response."""
+
+    def _detail(self, kind, **fields):
+        detail = {"type": f"reasoning.{kind}", "format": "google-gemini-v1", "index": 0, **fields}
+        return self._delta(reasoning_details=[detail])
+
+    def thought(self, text):
+        return self._detail("text", text=text)
+
+    def call(self, call):
+        call = replace(call, id=call_id(call, "tool"))
+        signature = b"" if self.calls else self._detail("encrypted", id=call.id, data=SIGNATURE)
+        return super().call(call) + signature
+
+    def overloaded(self):
+        return _data({"error": {"code": 503, "message": "Overloaded"}})
+
+
+class ResponsesStream(Stream):
     error = staticmethod(ChatStream.error)
 
-    def __init__(self, model, reply):
-        super().__init__(model, reply)
+    def __init__(self, request, reply):
+        super().__init__(request, reply)
         self.sequence = count()
         self.index = -1
         self.in_message = False
@@ -127,11 +156,17 @@ class ResponsesStream(_Stream):
 
     def thought(self, text):
         added = self._add(type="reasoning", summary=[])
-        return added + self._delta("reasoning_summary_text", text, summary_index=0)
+        item = {"id": self._item(), "type": "reasoning", "summary": [{"type": "summary_text", "text": text}]}
+        if "reasoning.encrypted_content" in self.request.raw.get("include", ()):
+            item["encrypted_content"] = SIGNATURE
+        done = self._event("output_item.done", output_index=self.index, item=item)
+        return added + self._delta("reasoning_summary_text", text, summary_index=0) + done
 
     def call(self, call):
-        added = self._add(type="function_call", call_id=_id(call, "call"), name=call.name, arguments="")
-        return added + b"".join(self._delta("function_call_arguments", piece) for piece in _pieces(call))
+        added = self._add(type="function_call", call_id=call_id(call, "call"), name=call.name, arguments="")
+        return added + b"".join(
+            self._delta("function_call_arguments", piece) for piece in argument_pieces(call)
+        )
 
     def overloaded(self):
         error = {"code": "server_error", "message": "Overloaded"}
@@ -154,9 +189,9 @@ class ResponsesStream(_Stream):
         return self._event(status, response=self._response(status, **fields))
 
 
-class AnthropicStream(_Stream):
-    def __init__(self, model, reply):
-        super().__init__(model, reply)
+class AnthropicStream(Stream):
+    def __init__(self, request, reply):
+        super().__init__(request, reply)
         self.index = -1
         self.block = None
         self.usage = reply.usage or (
@@ -201,12 +236,12 @@ class AnthropicStream(_Stream):
     def thought(self, text):
         opened = self._open(type="thinking", thinking="", signature="")
         thinking = self._delta(type="thinking_delta", thinking=text)
-        return opened + thinking + self._delta(type="signature_delta", signature=SIGNATURE)
+        return opened + thinking + self._delta(type="signature_delta", signature=self.request.digest())
 
     def call(self, call):
         self.calls += 1
-        opened = self._open(type="tool_use", id=_id(call, "toolu"), name=call.name, input={})
-        deltas = (self._delta(type="input_json_delta", partial_json=piece) for piece in _pieces(call))
+        opened = self._open(type="tool_use", id=call_id(call, "toolu"), name=call.name, input={})
+        deltas = (self._delta(type="input_json_delta", partial_json=piece) for piece in argument_pieces(call))
         return opened + b"".join(deltas)
 
     def overloaded(self):
@@ -219,7 +254,7 @@ class AnthropicStream(_Stream):
         return self._close() + _event("message_delta", delta=delta, usage=usage) + _event("message_stop")
 
 
-class GoogleStream(_Stream):
+class GoogleStream(Stream):
     malformed = False
 
     @staticmethod
@@ -239,7 +274,7 @@ class GoogleStream(_Stream):
                     "cachedContentTokenCount": self.reply.cached_tokens,
                 }
             chunk["usageMetadata"] = usage
-        return b"data: %s\r\n\r\n" % _json({**chunk, "modelVersion": self.model, "responseId": "r1"})
+        return b"data: %s\r\n\r\n" % json_bytes({**chunk, "modelVersion": self.model, "responseId": "r1"})
 
     def start(self):
         return b""

@@ -14,6 +14,10 @@ KEYS = (
     "ANTHROPIC_AUTH_TOKEN",
     "GOOGLE_API_KEY",
     "GEMINI_API_KEY",
+    "AWS_BEARER_TOKEN_BEDROCK",
+    "AZURE_OPENAI_API_KEY",
+    "DEEPSEEK_API_KEY",
+    "OPENROUTER_API_KEY",
 )
 
 
@@ -29,6 +33,9 @@ KEYS = (
         (ModelConfig("openai:gpt-4o"), "CHARTSIDE_MODEL_API_KEY or OPENAI_API_KEY"),
         (ModelConfig("anthropic:claude-sonnet-4-6"), "CHARTSIDE_MODEL_API_KEY or ANTHROPIC_API_KEY"),
         (ModelConfig("google:gemini-2.5-pro"), "CHARTSIDE_MODEL_API_KEY or GOOGLE_API_KEY"),
+        (ModelConfig("azure:prod"), "CHARTSIDE_MODEL_BASE_URL"),
+        (ModelConfig("azure:prod", "https://acme.openai.azure.com"), "or AZURE_OPENAI_API_KEY"),
+        (ModelConfig("openrouter:a/b"), "or OPENROUTER_API_KEY"),
         (ModelConfig("openai:gpt-4o", api_key="two\nlines"), "CHARTSIDE_MODEL_API_KEY"),
     ],
 )
@@ -70,8 +77,8 @@ async def test_openai_is_asked_not_to_store_replies(connect, provider):
 
 @pytest.mark.parametrize(("name", "field"), [("llama3", "max_tokens"), ("gpt-5.6", "max_completion_tokens")])
 async def test_the_limit_has_the_name_that_the_model_obeys(connect, provider, name, field):
-    await ask(connect("openai", model=f"openai:{name}"))
-    assert provider.requests[0].raw[field] == 4096
+    await ask(connect("openai", model=f"openai:{name}", max_output_tokens=77))
+    assert provider.requests[0].raw[field] == 77
 
 
 def test_only_the_chosen_provider_is_imported(provider):

@@ -8,7 +8,13 @@ from support.provider import Raw, Reply
 from support.provider_calls import HELLO, TOOLS, ask
 
 # Dollars for 1,000 tokens in and 100 out, at each provider's published price.
-LISTED = {"openai": "0.0035", "openai-responses": "0.004", "anthropic": "0.0045", "google": "0.0008"}
+LISTED = {
+    "openai": "0.0035",
+    "openai-responses": "0.004",
+    "anthropic": "0.0045",
+    "google": "0.0008",
+    "bedrock": "0.0045",
+}
 
 
 async def test_a_listed_price(model, provider, wire):
@@ -51,7 +57,8 @@ async def test_running_totals_are_not_added_up(connect, provider):
 
 
 @pytest.mark.parametrize("repeats", [1, 30_000])
-async def test_the_estimate_covers_a_token_for_every_byte(model, provider, repeats):
+async def test_the_estimate_covers_a_token_for_every_byte(connect, provider, wire, repeats):
+    model = connect(wire, max_output_tokens=4096)
     text = "📈" * repeats
     calls = ((ToolCall("a", "update_chart", f'{{"name": "{text}"}}'), text),)
     prompt = Prompt(text, [UserSaid(text), AssistantSaid(text, calls)], TOOLS)

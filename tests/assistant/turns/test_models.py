@@ -5,10 +5,12 @@ import json
 import pytest
 
 from chartside.assistant.tools.calls import MAX_CALLS_AT_ONCE, MAX_OUTPUT_LENGTH, TOOLS
+from chartside.assistant.turns import assistant
 from chartside.assistant.turns.history import EARLIER_OUTPUT
 from chartside.assistant.turns.model_reply import MAX_ROUNDS
 from support.client import eventually
 from support.provider import CUT, DROP, ERROR_BODY, OVERLOADED, Call, Gate, Reply, Thought
+from support.provider_streams import SIGNATURE
 from support.turns import TO_LINE, outcome, send, text_of, tool_parts, version_of
 
 WIRES = ["openai", "openai-responses", "anthropic", "google"]
@@ -115,9 +117,7 @@ async def test_rounds_of_tools_are_bounded(open_world, provider, wired):
 
 
 @pytest.mark.parametrize("wired", ["anthropic"], indirect=True)
-async def test_claudes_reasoning_goes_back_within_its_turn_while_the_instructions_stand(
-    open_world, provider, wired
-):
+async def test_claudes_reasoning_goes_back_while_the_prompt_before_it_stands(open_world, provider, wired):
     provider.script(
         Reply(Thought("First"), "Looking.", READ), Reply(Thought("Second"), TO_LINE), Reply("Done.")
     )
@@ -130,25 +130,25 @@ async def test_claudes_reasoning_goes_back_within_its_turn_while_the_instruction
     sent = [
         [each for message in request.messages for each in message.thoughts] for request in provider.requests
     ]
-    assert sent == [[], ["First"], [], [], ["Third"], []]
+    assert sent == [[], ["First"], ["First", "Second"], [], ["Third"], []]
 
 
-async def test_the_model_sees_twenty_messages_from_a_request_on_and_the_chart_as_it_is(model_world, provider):
+async def test_the_model_sees_recent_messages_from_a_request_on_and_the_chart_as_it_is(model_world, provider):
     world, editor = model_world, model_world.editor
     provider.respond = lambda request: Reply("Seen.") if request.messages[-1].results else Reply(READ, READ)
     conversation_id = (await editor.ask("Request 0", activeChartId=world.chart))["conversationId"]
-    for number in range(1, 11):
+    for number in range(1, 14):
         await editor.ask(f"Request {number}", conversationId=conversation_id)
     await world.owner.do("updateChart", chartId=world.chart, expectedVersion=1, name="Renamed by hand")
-    await editor.ask("Request 11", conversationId=conversation_id)
+    await editor.ask("Request 14", conversationId=conversation_id)
 
     request = provider.requests[-2]
     assert [each.text for each in request.messages if each.role == "user"] == [
-        f"Request {n}" for n in range(2, 12)
+        f"Request {n}" for n in range(5, 15)
     ]
     assert [len(each.results) for each in request.messages if each.role == "tool"] == [2] * 9
-    assert "Renamed by hand" in request.instructions
-    assert "Renamed by hand" not in provider.requests[-3].instructions
+    assert "Renamed by hand" in request.facts
+    assert "Renamed by hand" not in provider.requests[-3].facts
 
 
 async def test_the_request_stays_in_sight_after_any_number_of_retries(model_world, provider):
@@ -180,3 +180,54 @@ async def test_calls_at_once_and_their_output_are_bounded(model_world, provider)
     )
     assert MAX_OUTPUT_LENGTH < max(now) < MAX_OUTPUT_LENGTH + 20
     assert MAX_OUTPUT_LENGTH < sum(later) < EARLIER_OUTPUT + 500 < sum(now)
+
+
+@pytest.mark.parametrize(
+    ("before", "again", "expected"),
+    [
+        ([], ["It rose."], ("COMPLETED", "It rose.")),
+        ([], [], ("FAILED", "")),
+        (["Here it is."], [], ("COMPLETED", "Here it is.")),
+    ],
+)
+async def test_silence_after_a_tool_is_asked_once_more(model_world, provider, before, again, expected):
+    provider.script(Reply(*before, READ), Reply(), Reply(*again))
+    turn = await model_world.editor.ask("Hello", activeChartId=model_world.chart)
+    assert (outcome(turn), len(provider.requests)) == (expected, 3)
+
+
+async def test_arguments_from_a_parser_that_loses_types_are_accepted(model_world, provider):
+    only_some = {"column": "revenue", "operator": "GT", "values": [0.5]}
+    patch = {"type": "LINE", "name": 2026, "add_filters": [only_some], "remove_filters": None}
+    provider.script(Reply(Call("change_chart", {"patch": json.dumps(patch)})))
+    turn = await model_world.editor.ask("Hello", activeChartId=model_world.chart)
+    assert tool_parts(turn) == [("change_chart", "SUCCEEDED")]
+    assert await model_world.editor.chart(model_world.chart, "name spec { filters { values } }") == {
+        "name": "2026",
+        "spec": {"filters": [{"values": ["0.5"]}]},
+    }
+
+
+async def test_the_model_is_loaded_at_start_with_no_call(open_world, provider, model_settings, monkeypatch):
+    loaded, open_model = [], assistant.open_model
+    monkeypatch.setattr(assistant, "open_model", lambda config: loaded.append(config) or open_model(config))
+    async with open_world(**model_settings) as world:
+        await eventually(lambda: loaded)
+        await world.editor.ask("Hello", teamId=world.team)
+    assert (len(loaded), len(provider.requests)) == (1, 1)
+
+
+async def test_stored_reasoning_reaches_no_reader_and_no_log(open_world, provider, wired, caplog):
+    caplog.set_level("INFO")
+    provider.script(Reply(Thought("Musing"), READ), Reply(status=400))
+    async with open_world(**wired) as world:
+        turn = await world.editor.ask("Hello", activeChartId=world.chart)
+        await world.owner.ask("Hello", activeChartId=world.chart)
+        shown = [
+            await world.editor.messages(turn["conversationId"]),
+            await world.editor.events(turn["id"], transport="sse"),
+            provider.requests[-1].raw,
+            caplog.text,
+        ]
+    assert turn["status"] == "FAILED"
+    assert "Musing" not in json.dumps(shown) and SIGNATURE not in json.dumps(shown)

@@ -1,12 +1,14 @@
 """The AI switches, a member's own permission, usage and the monthly budget."""
 
 import asyncio
+import re
 from decimal import Decimal
 
 import pytest
 from graphql import get_named_type, get_nullable_type, is_enum_type, is_input_object_type, is_list_type
 from graphql import is_required_argument as is_required
 
+from chartside.assistant.turns.prompt import smallest_prompt
 from chartside.schema.root import schema
 from support.client import TURN_EVENTS, eventually, mutation_document
 from support.provider import CUT, DROP, Call, Gate, Reply
@@ -186,7 +188,9 @@ async def test_each_call_is_on_the_books_by_member_and_month_for_good(model_worl
     ],
     ids=["cancelled", "no usage", "cut off", "dropped, then answered", "turned away"],
 )
-async def test_a_call_of_unknown_cost_keeps_its_estimate(model_world, provider, replies, estimated):
+async def test_a_call_of_unknown_cost_is_estimated_from_what_was_exchanged(
+    model_world, provider, replies, estimated
+):
     world = model_world
     provider.script(*replies)
     turn_id, _ = await send(world.editor, teamId=world.team)
@@ -196,7 +200,29 @@ async def test_a_call_of_unknown_cost_keeps_its_estimate(model_world, provider, 
     await eventually(lambda: world.server.services.runner.running_count == 0)
     spent, (row,) = await usage_of(world)
     assert (row["calls"], row["estimatedCalls"], Decimal(row["costUsd"])) == (1, estimated, spent)
-    assert (row["outputTokens"], spent > 0) == (4096 if estimated else 0, estimated)
+    sent = sum(int(request.headers["content-length"]) for request in provider.requests) * estimated
+    assert sent / 4 <= row["inputTokens"] <= sent / 2
+    assert (0 < row["outputTokens"] < 20) == estimated
+    assert spent == Decimal(row["inputTokens"] + 2 * row["outputTokens"]) / 10**6
+
+
+async def test_a_reply_stopped_before_any_text_pays_for_no_output(model_world, provider):
+    world, gate = model_world, Gate()
+    provider.script(Reply(gate))
+    turn_id, _ = await send(world.editor, teamId=world.team)
+    await eventually(lambda: gate.reached)
+    reserved, _ = await usage_of(world)
+    await world.editor.do("cancelTurn", id=turn_id)
+    await eventually(lambda: world.server.services.runner.running_count == 0)
+    spent, (row,) = await usage_of(world)
+    assert (row["outputTokens"], 0 < spent < reserved / 3) == (0, True)
+
+
+async def test_a_refusal_names_an_amount_that_is_enough(model_world):
+    await set_budget(model_world, "0.001")
+    refusal = await model_world.editor.attempt("sendMessage", teamId=model_world.team, text="Hello")
+    await set_budget(model_world, re.search(r"\$(\S+)", refusal["message"])[1])
+    assert (await model_world.editor.ask("Hello", teamId=model_world.team))["status"] == "COMPLETED"
 
 
 async def test_a_turn_cancelled_before_its_call_costs_nothing(model_world, provider):
@@ -215,8 +241,9 @@ async def test_a_turn_cancelled_before_its_call_costs_nothing(model_world, provi
 
 async def test_many_turns_at_once_cannot_pass_a_budget(pair, provider):
     gate = Gate()
-    provider.respond = lambda _: Reply(gate, "Dear", usage=(20_000, 4096))
-    await set_budget(pair, "0.1")
+    most = (await pair.server.services.assistant.model()).estimate(smallest_prompt("Hello"))
+    provider.respond = lambda _: Reply(gate, "Dear", usage=(most.input_tokens, most.output_tokens))
+    await set_budget(pair, str(most.cost_usd * Decimal("3.5")))
     results = await asyncio.gather(
         *(
             client.attempt("sendMessage", teamId=pair.team, text="Hello")
@@ -230,7 +257,7 @@ async def test_many_turns_at_once_cannot_pass_a_budget(pair, provider):
         each["code"] for each in (*results, *(turn["failure"] for turn in turns)) if each and "code" in each
     ]
     assert (refusals, len(provider.requests)) == (["BUDGET_EXCEEDED"] * 13, 3)
-    assert (await usage_of(pair))[0] == 3 * Decimal("0.028192")
+    assert (await usage_of(pair))[0] == 3 * most.cost_usd
     for each in results:
         if "turn" in each:
             await pair.editor.do("deleteConversation", id=each["conversation"]["id"])

@@ -180,7 +180,7 @@ async def test_a_reader_who_stops_reading_holds_back_nobody(open_world, provider
     copies = " ".join(f"text{number}: text" for number in range(10))
     bulky = f"subscription($id: ID!) {{ turnEvents(turnId: $id) {{ ... on TextDelta {{ {copies} }} }} }}"
     async with (
-        open_world(**model_settings, model_max_output_tokens=40_000, database_pool_size=1) as world,
+        open_world(**model_settings | {"model_max_output_tokens": 40_000}, database_pool_size=1) as world,
         aiohttp.ClientSession(connector=aiohttp.TCPConnector(socket_factory=narrow)) as session,
         AsyncExitStack() as streams,
     ):

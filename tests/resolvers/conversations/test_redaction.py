@@ -132,12 +132,12 @@ async def test_later_answers_inherit_sources_and_the_model_is_not_told_what_is_c
 
 async def test_sources_are_inherited_beyond_the_window_of_history(world, provider):
     at = {"conversationId": (await read_salaries(world, provider, teamId=world.team))["conversationId"]}
-    for _ in range(11):
+    for _ in range(14):
         await world.editor.ask("Go on", **at)
     assert not holds(provider.requests[-1].raw, SECRET)
     await world.editor.do("appendMessages", messages=[{"role": "ASSISTANT", "text": "Pasted."}], **at)
     await world.grant(world.editor, world.secret_dashboard, False)
-    assert await redactions(world.editor, at["conversationId"]) == [True] * 13
+    assert await redactions(world.editor, at["conversationId"]) == [True] * 16
 
 
 async def test_names_count_as_sources(world, provider):

@@ -76,12 +76,14 @@ async def test_team_and_ai_settings_are_saved_and_usage_is_shown(model_world, pr
 
     await page.get_by_role("link", name="AI settings").click()
     await page.get_by_text("Members can use the assistant").click()
+    await page.get_by_label("Standing instructions").fill("Count in euros.\nBe brief.")
     await page.get_by_label("Monthly budget").fill("4")
     async with page.expect_response(lambda each: "setAiSettings" in (each.request.post_data or "")):
         await page.keyboard.press("Enter")
-    assert await world.owner.node(world.team, "Team", "timeZone aiEnabled") == {
+    assert await world.owner.node(world.team, "Team", "timeZone aiEnabled aiInstructions") == {
         "timeZone": "Europe/Prague",
         "aiEnabled": False,
+        "aiInstructions": "Count in euros.\nBe brief.",
     }
 
     await page.get_by_role("link", name="Usage").click()

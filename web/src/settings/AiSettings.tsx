@@ -14,6 +14,7 @@ const TeamAi = graphql(`
       __typename
       ... on Team {
         aiEnabled
+        aiInstructions
         monthlyBudgetUsd
       }
     }
@@ -36,12 +37,17 @@ export function AiSettings() {
   const query = useQuery(TeamAi, { teamId: team.id });
   if (query.data?.node?.__typename !== "Team") return <PendingPart query={query} />;
 
-  const { aiEnabled, monthlyBudgetUsd } = query.data.node;
+  const { aiEnabled, aiInstructions, monthlyBudgetUsd } = query.data.node;
   const locked = !team.viewerCanAdminister;
 
   async function save(values: Values) {
     await mutate(SetAiSettings, {
-      input: { teamId: team.id, enabled: !!values("enabled"), monthlyBudgetUsd: values("budget") || null },
+      input: {
+        teamId: team.id,
+        enabled: !!values("enabled"),
+        monthlyBudgetUsd: values("budget") || null,
+        instructions: values("instructions"),
+      },
     });
     await refreshAccount();
     toast.success(common.saved);
@@ -69,6 +75,14 @@ export function AiSettings() {
           className="max-w-sm"
           input={{ min: 0, step: "any" }}
           defaultValue={monthlyBudgetUsd === null ? "" : `${Number(monthlyBudgetUsd)}`}
+          isReadOnly={locked}
+        />
+        <Field
+          name="instructions"
+          rows={6}
+          label={t.instructions}
+          hint={t.instructionsHint}
+          defaultValue={aiInstructions}
           isReadOnly={locked}
         />
       </ActionForm>

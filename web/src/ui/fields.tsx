@@ -1,4 +1,13 @@
-import { Description, FieldError, Input, Label, Switch, TextField, type TextFieldProps } from "@heroui/react";
+import {
+  Description,
+  FieldError,
+  Input,
+  Label,
+  Switch,
+  TextArea,
+  TextField,
+  type TextFieldProps,
+} from "@heroui/react";
 import { ChevronDown } from "lucide-react";
 import { type ComponentProps, useId } from "react";
 
@@ -6,13 +15,15 @@ interface FieldProps extends Omit<TextFieldProps, "children"> {
   label: string;
   hint?: string;
   input?: ComponentProps<typeof Input>;
+  /** Makes it a text area of this height. */
+  rows?: number;
 }
 
-export function Field({ label, hint, input, ...props }: FieldProps) {
+export function Field({ label, hint, input, rows, ...props }: FieldProps) {
   return (
     <TextField fullWidth {...props}>
       <Label className="after:hidden">{label}</Label>
-      <Input {...input} />
+      {rows ? <TextArea rows={rows} /> : <Input {...input} />}
       {hint && <Description>{hint}</Description>}
       <FieldError />
     </TextField>
