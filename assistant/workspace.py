@@ -90,7 +90,7 @@ class Workspace:
         if dataset.team_id != self.conversation.team_id:
             raise not_found("dataset")
         await self.reply.draw_on([dataset.dashboard_id])
-        return dataset
+        return await self.data.with_present_columns(dataset)
 
     async def query(self, dataset: Dataset, spec: ChartSpec, most_rows: int) -> Table:
         """For a spec that the assistant wrote, which may not fit the dataset."""

@@ -138,7 +138,7 @@ async def test_a_new_column_can_be_charted_at_once(shop):
 
 
 async def test_a_new_column_is_listed_and_understood(shop):
-    world, _ = shop.world, await shop.new_chart()
+    world, chart = shop.world, await shop.new_chart(type="BAR", x="size")
     dataset = shop.kind.dataset.id
 
     async def add(column):
@@ -151,6 +151,9 @@ async def test_a_new_column_is_listed_and_understood(shop):
     assert "3,000" in str(
         await world.editor.ask("what is the total freight?", teamId=world.team, context=[dataset])
     )
+    await add("channel")
+    await world.editor.ask("put channel on the x axis", activeChartId=chart["id"])
+    assert (await world.editor.chart(chart["id"], DATA))["data"]["rows"] == [[1000, 7]]
 
     await shop.execute("DROP TABLE sales CASCADE")
     await world.sql("update dataset set refreshed_at = now()")
