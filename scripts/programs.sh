@@ -113,6 +113,18 @@ need_pgbouncer() {
   fi
 }
 
+need_mariadb() {
+  if [ -n "${CHARTSIDE_TEST_MYSQLD:-}" ] || PATH="$PATH:/usr/sbin" has mariadbd; then return; fi
+  if apt_offers mariadb-server 10.6; then
+    apt_install mariadb-server
+    # Tests start their own.
+    as_root update-rc.d mariadb disable
+    as_root invoke-rc.d mariadb stop >&2
+  elif has brew; then brew install mariadb
+  else fail "The connection tests need MariaDB. Install it, or set CHARTSIDE_TEST_MYSQLD to a mysqld, and run this again."
+  fi
+}
+
 need_chromium() {
   if has chromium || has chromium-browser || has google-chrome; then return; fi
   if apt_offers chromium; then apt_install chromium

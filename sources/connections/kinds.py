@@ -3,13 +3,16 @@
 from enum import StrEnum
 
 from .link import Driver
+from .mysql.link import MYSQL
 from .postgresql.link import POSTGRESQL
 
 
 class ConnectionKind(StrEnum):
     POSTGRESQL = "POSTGRESQL"
+    MYSQL = "MYSQL"
 
 
 DRIVERS: dict[str, Driver] = {
     ConnectionKind.POSTGRESQL: POSTGRESQL,
+    ConnectionKind.MYSQL: MYSQL,
 }
