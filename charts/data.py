@@ -13,6 +13,7 @@ from chartside.sources.registry import Sources, columns_of, upload_of
 from chartside.sources.source import Column, Source, Table
 
 from .compiler.query import Function, Query, Value
+from .dataset_notes import notes_for_chart
 from .profiles import CONNECTION_BOUNDS, Profile, make_profile
 from .results.chart_table import MAX_ROWS, ChartComputation, read_conditions
 from .results.groups import GroupReader
@@ -72,6 +73,7 @@ class DataReader:
         _check_fit(spec, source.relation.columns)
         with _cause_for_editors_only(dataset):
             table = await self.compute(source, spec, dataset.time_zone, datetime.now(UTC))
+        table = replace(table, notes=(*table.notes, *notes_for_chart(dataset, spec)))
         return _with_max_age(first_rows(table, max_rows), dataset)
 
     async def with_present_columns(self, dataset: Dataset, wanted: ChartSpec | None = None) -> Dataset:

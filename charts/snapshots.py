@@ -2,19 +2,27 @@
 
 import json
 from decimal import Decimal
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any, NamedTuple, NotRequired
 
-from pydantic import ValidateAs, with_config
+from pydantic import Field, ValidateAs, with_config
 from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12
 
 from chartside.core.constraints import Items, Name, Text
 from chartside.core.json_encoding import to_json
-from chartside.sources.source import Column, ColumnType, Table
+from chartside.sources.source import Column, ColumnType, Note, Table
 
 from .drawing.vega_lite import vega_lite
 from .spec import ChartSpec
 
 PREVIEW_ROWS = 1500
+_Value = Text | bool | Annotated[int, Field(gt=-(2**63), lt=2**63)] | float | None
+
+
+@with_config(extra="forbid", allow_inf_nan=False)
+class FrozenNote(TypedDict):
+    code: Name
+    message: Text
+    values: Annotated[dict[str, Any], ValidateAs(dict[Text, _Value | list[_Value]], dict)]
 
 
 @with_config(extra="forbid")
@@ -22,6 +30,7 @@ class FrozenTable(TypedDict):
     columns: Items[tuple[Text, Annotated[str, ValidateAs(ColumnType, str)]]]  # name and type
     rows: str  # JSON within JSON, so that no reader on the way turns a decimal into a float
     truncated: bool
+    notes: NotRequired[Items[FrozenNote]]
 
 
 def _spec_as_given(spec: ChartSpec) -> dict[str, Any]:
@@ -38,12 +47,16 @@ class FrozenPreview(TypedDict):
 
 def freeze_table(table: Table) -> FrozenTable:
     columns: list[tuple[str, str]] = [(column.name, column.type) for column in table.columns]
-    return {"columns": columns, "rows": to_json(table.rows), "truncated": table.truncated}
+    frozen: FrozenTable = {"columns": columns, "rows": to_json(table.rows), "truncated": table.truncated}
+    if table.notes:
+        frozen["notes"] = [{"code": n.code, "message": n.message, "values": n.values} for n in table.notes]
+    return frozen
 
 
 def thaw_table(frozen: FrozenTable) -> Table:
     columns = tuple(Column(name, ColumnType(type_)) for name, type_ in frozen["columns"])
-    return Table(columns, json.loads(frozen["rows"], parse_float=Decimal), frozen["truncated"])
+    notes = tuple(Note(**note) for note in frozen.get("notes", ()))
+    return Table(columns, json.loads(frozen["rows"], parse_float=Decimal), frozen["truncated"], notes=notes)
 
 
 def freeze_preview(name: str, dataset_id: str, spec: ChartSpec, table: Table | None) -> FrozenPreview:

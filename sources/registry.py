@@ -18,7 +18,7 @@ from .files.options import ReadOptions
 from .files.parsed import ParsedTable
 from .saved_invoices import SavedInvoices
 from .settings import SourceSettings
-from .source import Column, Records, Relation, Source, columns_from_json
+from .source import Column, Note, Records, Relation, Source, columns_from_json
 from .uploads.store import UploadStore
 
 _SMALL_FILE_BYTES = 4 << 20
@@ -27,6 +27,10 @@ _FILE_WAIT_SECONDS = 600
 
 def columns_of(dataset: Dataset) -> tuple[Column, ...]:
     return columns_from_json(dataset.column_list)
+
+
+def notes_of(dataset: Dataset) -> tuple[Note, ...]:
+    return tuple(Note(**note) for note in dataset.note_list)
 
 
 def upload_of(dataset: Dataset) -> Upload:

@@ -190,7 +190,7 @@ async def _carry_out(workspace: Workspace, intent: Intent) -> str:
                 workspace, "query_data", dataset_id=dataset_id, spec=spec.model_dump(mode="json")
             )
             assert outcome is not None and outcome.table is not None
-            return plain(answer(intent, outcome.table))
+            return plain(" ".join([answer(intent, outcome.table), *(n.message for n in outcome.table.notes)]))
         case intents.Ambiguous(words):
             raise await _ask(workspace, words)
         case intents.ConnectSource():

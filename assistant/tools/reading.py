@@ -1,5 +1,6 @@
 """Tools that find and read what the asker may open."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from pydantic import Field
@@ -14,14 +15,15 @@ from chartside.core.json_encoding import to_json
 from chartside.core.text import check_name
 from chartside.db.queries.charts import Chart
 from chartside.db.queries.datasets import Dataset
-from chartside.sources.registry import columns_of
-from chartside.sources.source import Table
+from chartside.sources.registry import columns_of, notes_of
+from chartside.sources.source import Note, Table
 
 from .tool import Arguments, Outcome, tool
 
 MAX_ROWS = 200
 MAX_FOUND = 50
 _ROW_CHARACTERS = 12_000
+_MOST_NOTES = 20
 
 
 class Search(Arguments):
@@ -75,6 +77,10 @@ def dataset_facts(dataset: Dataset) -> dict[str, Any]:
     }
 
 
+def _notes(notes: Sequence[Note]) -> dict[str, Any]:
+    return {"notes_to_tell_the_person": [note.message for note in notes[:_MOST_NOTES]]} if notes else {}
+
+
 def _rows(table: Table) -> dict[str, Any]:
     """The table for the model, cut to the whole rows that fit in `_ROW_CHARACTERS`."""
     room, count = _ROW_CHARACTERS, 0
@@ -83,6 +89,7 @@ def _rows(table: Table) -> dict[str, Any]:
             break
         count += 1
     return {
+        **_notes(table.notes),
         "more_rows_not_shown": table.truncated or count < len(table.rows),
         "columns": [column.name for column in table.columns],
         "rows": table.rows[:count],
@@ -127,9 +134,8 @@ async def read_dataset(workspace: Workspace, which: OneDataset) -> Outcome:
     """Read a dataset's columns, and the common values of its text columns. Do this before filtering by value."""
     dataset = await workspace.dataset(which.dataset_id)
     values = await workspace.data.sample_values(dataset)
-    return Outcome(
-        f'Read the columns of "{dataset.name}".', {**dataset_facts(dataset), "common_values": values}
-    )
+    facts = {**dataset_facts(dataset), **_notes(notes_of(dataset)), "common_values": values}
+    return Outcome(f'Read the columns of "{dataset.name}".', facts)
 
 
 @tool(Query)

@@ -31,8 +31,9 @@ def vega_lite(spec: ChartSpec, table: Table, name: str) -> Json | None:
     if mark is None:
         return None
     if len(table.rows) > (most_rows := MAX_MARKS // len(spec.measures)):
-        table = Table(table.columns, table.rows[:most_rows], truncated=True)
+        table = Table(table.columns, table.rows[:most_rows], truncated=True, notes=table.notes)
     notes = [cut_short(table)] if table.truncated else []
+    notes += [note.message for note in table.notes]
     if not table.rows:
         notes.append("No rows match.")
     if mark is Mark.NUMBER:

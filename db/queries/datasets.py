@@ -25,6 +25,8 @@ class Dataset(NamedTuple):
     name: str
     kind: str
     column_list: list[dict[str, Any]]
+    note_list: list[dict[str, Any]]
+    read_options: dict[str, Any]  # for `ReadOptions.from_json`
     row_count: int | None
     schema_name: str
     relation: str
@@ -81,6 +83,9 @@ INSERT = Trusted(
 )
 REPLACE = Trusted(
     update(dataset).where(dataset.c.id == param("id")).values(**params(*_CONTENTS), updated_at=func.now())
+)
+SET_READING = Trusted(
+    update(dataset).where(dataset.c.id == param("id")).values(params("note_list", "read_options"))
 )
 SET_COLUMNS = Trusted(update(dataset).where(dataset.c.id == param("id")).values(params("column_list")))
 RENAME = Trusted(update(dataset).where(dataset.c.id == param("id")).values(params("name")))

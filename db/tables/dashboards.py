@@ -76,6 +76,10 @@ dataset = Table(
     required("name"),
     required("kind"),
     required("column_list", JSONB),
+    Column("note_list", JSONB, nullable=False, server_default="[]"),
+    Column(
+        "read_options", JSONB, nullable=False, server_default="{}"
+    ),  # of a file, with the sheet that was read
     Column("row_count", BigInteger),
     required("schema_name"),
     required("relation"),

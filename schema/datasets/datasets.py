@@ -12,9 +12,10 @@ from chartside.db.queries.datasets import DatasetKind
 from chartside.resolvers import nodes, relations
 from chartside.resolvers.datasets import connections, datasets
 from chartside.schema.common import INPUT, DeleteResult, Id, Node, result
-from chartside.schema.fields import Info, argument, described, enum, field, later, mutation, resolved
+from chartside.schema.fields import Info, argument, derived, described, enum, field, later, mutation, resolved
 from chartside.schema.scalars import JSON, Upload, file_of
 from chartside.sources.files.options import DateOrder, DecimalMark, ReadOptions
+from chartside.sources.registry import columns_of, notes_of
 from chartside.sources.source import ColumnType
 
 enum(ColumnType, "What a column holds.")
@@ -29,6 +30,12 @@ enum(DecimalMark, "What separates the decimals in numbers such as 1,234.")
 class Column:
     name: str = described("Unique in its table.")
     type: ColumnType = described("What it holds.")
+
+
+@strawberry.type(description="A column of amounts, which are combined only where their currency is the same.")
+class AmountColumn:
+    name: str = described("The column of amounts.")
+    unit_column: str = described("The column of currencies.")
 
 
 @strawberry.type(description="Something that was skipped, guessed or set aside.")
@@ -67,6 +74,12 @@ class Dataset(Node):
     columns = resolved(
         list[Column], connections.columns, "In order. Those of a connected table follow its database.", cost=1
     )
+    amount_columns = derived(
+        list[AmountColumn],
+        lambda dataset: [column for column in columns_of(dataset) if column.unit_column],
+        "The columns whose currency may differ from row to row.",
+    )
+    notes = derived(list[Note], notes_of, "What was skipped, guessed or set aside when its file was read.")
     dashboard = resolved(later("charts.dashboards.Dashboard"), relations.dashboard, "Its dashboard.")
     connection = resolved(
         later("datasets.connections.Connection") | None,

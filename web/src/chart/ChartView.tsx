@@ -2,6 +2,7 @@ import { CircleAlert, SearchX } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
 import type { TableFragment } from "@/gql/graphql";
 import { useLanguage } from "@/i18n";
+import { NoteList } from "@/notes/NoteList";
 import { useTheme } from "@/theme";
 import { messageOf } from "@/ui/browser";
 import { useCommon } from "@/ui/messages";
@@ -28,7 +29,24 @@ function withoutName(spec: { title?: { subtitle?: string[] } }) {
   return { ...spec, title: notes && { text: notes, anchor: "start", fontSize: 11, fontWeight: 400 } };
 }
 
+/** The table's notes are listed below the drawing, in the reader's language. */
+function withoutNotes(spec: { title?: { subtitle?: string[] } }, notes: TableFragment["notes"]) {
+  const rest = spec.title?.subtitle?.filter((line) => !notes.some(({ message }) => message === line));
+  return { ...spec, title: spec.title && { ...spec.title, subtitle: rest?.length ? rest : undefined } };
+}
+
 export function ChartView({ chart, className, untitled }: Props) {
+  const notes = chart.data?.notes ?? [];
+  const vegaLite = chart.vegaLite && withoutNotes(chart.vegaLite, notes);
+  return (
+    <div className={`flex min-w-0 flex-col ${className}`}>
+      <Picture chart={{ ...chart, vegaLite }} className="min-h-0 flex-1" untitled={untitled} />
+      <NoteList notes={notes} className="mt-2 shrink-0" />
+    </div>
+  );
+}
+
+function Picture({ chart, className, untitled }: Props) {
   const t = useCommon();
   // As text, so that reading the same chart again draws nothing.
   const spec = chart.vegaLite

@@ -50,7 +50,7 @@ export function NewChartDialog({ dashboardId, datasetId, onClose }: Props) {
 
   async function create(values: Values) {
     if (!dataset) return;
-    const spec = firstSpec(type, dataset.columns);
+    const spec = firstSpec(type, dataset);
     const chart = await mutate(CreateChart, {
       input: { dashboardId, datasetId: dataset.id, name: values("name"), spec },
     });

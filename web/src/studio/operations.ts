@@ -78,9 +78,14 @@ export const TeamDatasets = graphql(`
           datasets {
             id
             name
+            kind
             columns {
               name
               type
+            }
+            amountColumns {
+              name
+              unitColumn
             }
           }
         }

@@ -1,5 +1,12 @@
 import { CHART_TYPES } from "@/chart/types";
-import type { ChartSpecInput, ChartType, ColumnType, FilterOperator, SpecFragment } from "@/gql/graphql";
+import type {
+  ChartSpecInput,
+  ChartType,
+  ColumnType,
+  DatasetKind,
+  FilterOperator,
+  SpecFragment,
+} from "@/gql/graphql";
 
 export type Spec = SpecFragment;
 export type Measure = Spec["measures"][number];
@@ -8,6 +15,12 @@ export type Filter = Spec["filters"][number];
 export interface Column {
   name: string;
   type: ColumnType;
+}
+
+interface Dataset {
+  kind: DatasetKind;
+  columns: Column[];
+  amountColumns: { name: string; unitColumn: string }[];
 }
 
 export const isDate = (column?: Column) => column?.type === "DATE" || column?.type === "DATETIME";
@@ -61,9 +74,18 @@ export function likelyMeasure(columns: Column[], taken: (string | null | undefin
 }
 
 /** A first chart that the server accepts for any table. */
-export function firstSpec(type: ChartType, columns: Column[]): ChartSpecInput {
+export function firstSpec(type: ChartType, { kind, columns, amountColumns }: Dataset): ChartSpecInput {
   const [date, text] = [columns.find(isDate), columns.find((each) => each.type === "TEXT")];
   const x = (CHART_TYPES[type].prefersCategories ? (text ?? date) : (date ?? text)) ?? columns[0];
   const measures = [likelyMeasure(columns, [uses(type, "x") ? x?.name : null])];
-  return { type, x: x?.name, timeGrain: isDate(x) ? "MONTH" : null, measures };
+  const spec: ChartSpecInput = { type, x: x?.name, timeGrain: isDate(x) ? "MONTH" : null, measures };
+  const currency = amountColumns.find(({ name }) => name === measures[0]?.column)?.unitColumn;
+  // A file has a column of currencies only if it has several. Saved invoices always do.
+  if (!currency || !(kind === "FILE" || uses(type, "series"))) return spec;
+  if (!uses(type, "x")) return { type: "TABLE", x: currency, measures };
+  return {
+    ...spec,
+    type: uses(type, "series") ? type : "BAR",
+    series: spec.x === currency ? null : currency,
+  };
 }

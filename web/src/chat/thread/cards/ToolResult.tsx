@@ -2,6 +2,7 @@ import { Spinner } from "@heroui/react";
 import { Check, ChevronRight, CircleAlert } from "lucide-react";
 import { useState } from "react";
 import { DataTable } from "@/chart/DataTable";
+import { NoteList } from "@/notes/NoteList";
 import { useT } from "../../messages";
 import type { PartOf } from "../../state/documents";
 
@@ -35,6 +36,7 @@ export function ToolResult({ tool: { name, status, summary, table } }: { tool: P
           )}
         </p>
       </div>
+      {table && open && <NoteList notes={table.notes} />}
       {table && open && (
         <DataTable
           table={table}
