@@ -18,6 +18,7 @@ from .shape import DATES
 MAX_VALUE_LENGTH = 200
 _ROW_COUNT = Value(Function.COUNT)
 _COLUMNS_AT_ONCE = 100
+_DISTINCT_AT_ONCE = 8
 
 
 class Bounds(NamedTuple):
@@ -153,7 +154,7 @@ async def _read_statistics(source: Source, base: Query, found: dict[Value, Any])
         )
     if base.sample_rows is None:
         # Counting distinct values takes memory, so a large table is counted a column at a time.
-        step = max(1, min(_COLUMNS_AT_ONCE, 1_000_000 // max(1, found[_ROW_COUNT])))
+        step = max(1, min(_DISTINCT_AT_ONCE, 1_000_000 // max(1, found[_ROW_COUNT])))
         for start in range(0, len(columns), step):
             await compute(
                 [Value(Function.COUNT_DISTINCT, column) for column in columns[start : start + step]]

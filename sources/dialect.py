@@ -107,6 +107,10 @@ class Dialect(ABC):
         """The number in a type that divides without overflow or rounding to whole numbers. Only for sorting."""
         return exp.cast(number, "double")
 
+    def approximate_sum(self, total: Sql, column: Column) -> Sql:
+        """Likewise, for what `sum` returned."""
+        return self.approximate(total, column)
+
     def number(self, value: Decimal, column: Column) -> Sql:
         """A literal to compare the column with. It fits the column's precision and scale, if it has them."""
         return exp.Literal.number(f"{value:f}")

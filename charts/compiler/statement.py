@@ -180,14 +180,17 @@ class _Compiler:
 
     def _sort_value(self) -> Sql:
         first, *rest = self.query.order.values
+        if first.function is Function.SUM and first.column and not rest:
+            return self.dialect.approximate_sum(self._output(first), first.column)
         if not rest:
             is_count = first.function in (Function.COUNT, Function.COUNT_DISTINCT)
             return self._sortable(self._output(first), None if is_count else first.column)
         assert first.column is not None
-        number = self.dialect.approximate(self._output(first), first.column)
         if first.function is Function.SUM:
+            number = self.dialect.approximate_sum(self._output(first), first.column)
             count = exp.Nullif(this=self._output(rest[0]), expression=exp.Literal.number(0))
             return exp.Div(this=number, expression=count, typed=True)
+        number = self.dialect.approximate(self._output(first), first.column)
         return number + self.dialect.approximate(self._output(rest[0]), first.column)
 
     def _mixed_units_first(self) -> list[Sql]:
