@@ -1,12 +1,15 @@
-"""Checks on text before it is stored."""
+"""Checks or repairs text before it is stored. PostgreSQL rejects NUL, and UTF-8 has no lone surrogates."""
 
 import re
+import unicodedata
 
 from .errors import invalid
 
 MAX_NAME_LENGTH = 255
 MAX_MESSAGE_LENGTH = 50_000
 UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+_INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]")
 
 
 def check_text(value: str, field: str, longest: int = MAX_MESSAGE_LENGTH) -> str:
@@ -24,6 +27,18 @@ def check_name(value: str, field: str) -> str:
     return check_text(value.strip(), field, MAX_NAME_LENGTH)
 
 
-def storable(value: str) -> str:
-    """For text that no person typed, and so cannot be sent back for mending."""
-    return UNSTORABLE.sub("\ufffd", value)
+def without_surrogates(text: str) -> str:
+    """Joins surrogate pairs, and replaces lone halves."""
+    return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def storable(text: str, nul: str = "\ufffd") -> str:
+    """Repairs text that nobody can be asked to correct, such as a file's name or a model's reply."""
+    return without_surrogates(text.replace("\0", nul))
+
+
+def single_line(text: str | None, limit: int) -> str | None:
+    """One storable line of visible characters, cut to `limit`; None if nothing is left."""
+    line = " ".join(_UNPRINTABLE.sub(" ", _INVISIBLE.sub("", text or "")).split())
+    line = unicodedata.normalize("NFC", line[: 4 * limit])
+    return (line if len(line) <= limit else line[: limit - 1] + "…") or None

@@ -3,20 +3,21 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from functools import lru_cache
 from operator import attrgetter
 
+from chartside.core.folding import fold
 
-def _folding() -> list[str]:
-    """For each character, one character: lower case, with no accent, and one kind of dash and quote."""
-    table = [unicodedata.normalize("NFD", chr(code).lower())[0] for code in range(0x2300)]
-    for marks, plain in (("‐‑‒–—−\u00ad", "-"), ("’‘´`", "'"), ("º", "°")):
-        for mark in marks:
-            table[ord(mark)] = plain
-    return table
-
-
-_FOLDED = _folding()
+_PLAIN_MARKS = dict.fromkeys("‐‑‒–—−\u00ad", "-") | dict.fromkeys("’‘´`", "'") | {"º": "°"}
 _SPACED_OUT = re.compile(r"(?:[^\W\d] ){3,}[^\W\d]")  # A title set as I N V O I C E.
+
+
+@lru_cache(maxsize=4096)
+def _fold_character(character: str) -> str:
+    """Always one character, so that a match in a cell's key has the same position in its text."""
+    if character.isalpha() and character not in _PLAIN_MARKS and len(folded := fold(character)) == 1:
+        return folded
+    return _PLAIN_MARKS.get(character) or character.lower()[0]
 
 
 class Cell:
@@ -31,7 +32,7 @@ class Cell:
             self.text, self.key = text, text.lower()
         else:
             self.text = unicodedata.normalize("NFC", text)
-            self.key = self.text.translate(_FOLDED)
+            self.key = "".join(map(_fold_character, self.text))
         self.left, self.right, self.y, self.height = left, right, y, height
         self.page = self.row = self.column = 0
 

@@ -1,13 +1,11 @@
 """Reads invoices in a worker process, so that no file can stall or crash the server."""
 
 import asyncio
-import os
 import pickle
-import sys
-from asyncio.subprocess import PIPE, Process
-from contextlib import suppress
+from asyncio.subprocess import Process
 
 from chartside.core.errors import invalid
+from chartside.core.processes import kill_worker, start_worker
 
 from .fields import storable_text
 from .reading import MAX_FILE_BYTES, MESSAGE_LENGTH, Finished, ForModel, Reading, Unreadable
@@ -15,8 +13,6 @@ from .reading import MAX_FILE_BYTES, MESSAGE_LENGTH, Finished, ForModel, Reading
 __all__ = ["Finished", "ForModel", "InvoiceReader", "Reading"]
 
 _START_SECONDS = 60
-# The worker parses strangers' files, so it is given none of the server's keys.
-_INHERITED_VARIABLES = ("PYTHON", "LD_LIBRARY_PATH", "DYLD_", "LANG", "LC_")
 
 
 class InvoiceReader:
@@ -85,13 +81,8 @@ class InvoiceReader:
         if self._worker and self._worker.returncode is None:
             return self._worker
         self._stop_worker()
-        self._worker = worker = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-P", "-m", f"{__package__}.worker"),
-            *(str(self._memory_bytes), str(self._seconds_per_file)),
-            stdin=PIPE,
-            stdout=PIPE,
-            env={name: value for name, value in os.environ.items() if name.startswith(_INHERITED_VARIABLES)},
-            start_new_session=True,
+        self._worker = worker = await start_worker(
+            "-m", f"{__package__}.worker", str(self._memory_bytes), str(self._seconds_per_file)
         )
         assert worker.stdout
         # A worker that cannot start is the installation's fault, and must not be blamed on the file.
@@ -105,10 +96,6 @@ class InvoiceReader:
         if self._idle_timer:
             self._idle_timer.cancel()
         if worker:
-            with suppress(ProcessLookupError):
-                worker.kill()
-            assert worker.stdin
-            worker.stdin.close()
-            reaping = asyncio.create_task(worker.communicate())
+            reaping = kill_worker(worker)
             self._stopping.add(reaping)
             reaping.add_done_callback(self._stopping.discard)

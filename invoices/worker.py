@@ -6,16 +6,16 @@ import resource
 import signal
 import sys
 
+from chartside.core.processes import limit_this_process
+
 from .files import read_file
 from .reading import MESSAGE_LENGTH, Reading, Unreadable
 
 
 def serve(memory_bytes: int, seconds_per_file: float) -> None:
-    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    if sys.platform == "linux":  # macOS does not enforce this limit.
-        inherited = resource.getrlimit(resource.RLIMIT_AS)[0]
-        limit = memory_bytes if inherited == resource.RLIM_INFINITY else min(memory_bytes, inherited)
-        resource.setrlimit(resource.RLIMIT_AS, (limit, limit))
+    inherited = resource.getrlimit(resource.RLIMIT_AS)[0]
+    limit = memory_bytes if inherited == resource.RLIM_INFINITY else min(memory_bytes, inherited)
+    limit_this_process({resource.RLIMIT_AS: limit} if sys.platform == "linux" else {})  # macOS ignores it
     # Whatever a library prints must not land among the answers.
     requests, answers = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)

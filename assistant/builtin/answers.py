@@ -7,10 +7,10 @@ from decimal import Decimal
 from chartside.charts.describe import changes
 from chartside.charts.drawing.labels import category_label, value_label
 from chartside.charts.spec import Aggregate, TimeGrain
+from chartside.core.months import ENGLISH_MONTHS
 from chartside.sources.source import Cell, Column, Table
 
 from .intents import DataQuestion
-from .periods import MONTH_NAMES
 
 _TIES_LISTED = 5
 _MEASURE_WORDS = {
@@ -66,7 +66,7 @@ def _extreme(question: DataQuestion, table: Table, rows: Sequence[list[Cell]], s
 def _name(cell: Cell, column: Column, grain: TimeGrain | None) -> str:
     if grain is TimeGrain.MONTH:
         day = date.fromisoformat(str(cell))
-        return f"{MONTH_NAMES[day.month - 1].title()} {day.year}"
+        return f"{ENGLISH_MONTHS[day.month - 1]} {day.year}"
     label = category_label(cell, column, grain)
     return f"Week of {label}" if grain is TimeGrain.WEEK else label
 

@@ -6,15 +6,12 @@ from datetime import date, timedelta
 from decimal import Decimal
 
 from chartside.charts.spec import FilterOperator as Op
+from chartside.core.months import month_numbers
 
 from .rules.grammar import Grammar, Rule, lexicon
 
 Bounds = tuple[Op, tuple[str, ...]]
 
-MONTH_NAMES = (
-    *("january", "february", "march", "april", "may", "june"),
-    *("july", "august", "september", "october", "november", "december"),
-)
 _TO = "(to | through | thru | until | till | -)"
 
 
@@ -60,7 +57,7 @@ def _within(span: Span | None) -> Bounds | None:
 PERIODS: Grammar = {
     "year": [Rule("<number>", lambda number: int(number) if is_year_like(number) else None)],
     "month": lexicon(
-        {f"{name} | {name[:3]}": (n, n) for n, name in enumerate(MONTH_NAMES, 1)} | {"sept": (9, 9)}
+        {f"{name} | {name[:3]}": (n, n) for name, n in month_numbers("en").items()} | {"sept": (9, 9)}
     ),
     "months": [
         Rule("<month>", lambda month: month),

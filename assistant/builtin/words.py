@@ -5,6 +5,8 @@ import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from chartside.core.folding import fold
+
 _TOKEN = re.compile(
     r"""
       (?P<quoted> "[^"\n]+" | [“„][^“”\n]+[”“] | `[^`\n]+` | (?<!\w)['‘][^\n]+?['’](?!\w) )
@@ -30,10 +32,9 @@ class Token:
     end: int
 
 
-def fold(text: str) -> str:
-    """The text without case, accents or apostrophes."""
-    letters = unicodedata.normalize("NFKD", text.casefold())
-    return "".join(each for each in letters if not unicodedata.combining(each) and each not in "'’")
+def _word_form(text: str) -> str:
+    """Folded, and without the apostrophes and combining marks that would split a word in two."""
+    return "".join(each for each in fold(text) if each != "'" and not unicodedata.combining(each))
 
 
 def tokenize(text: str) -> list[Token]:
@@ -41,14 +42,14 @@ def tokenize(text: str) -> list[Token]:
     for found in _TOKEN.finditer(text):
         kind, typed = found.lastgroup or "", found.group()
         if kind != "joiner":
-            word = typed if kind == "quoted" else _SIGNS.get(typed) or fold(typed)
+            word = typed if kind == "quoted" else _SIGNS.get(typed) or _word_form(typed)
             tokens.append(Token(kind, word, *found.span()))
     return tokens
 
 
 def name_words(name: str) -> tuple[str, ...]:
     """The words of a name such as `temp_max`, `Opened At` or `unitPrice`."""
-    return tuple(re.findall(r"[^\W_]+", fold(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))))
+    return tuple(re.findall(r"[^\W_]+", _word_form(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))))
 
 
 def name_key(name: str) -> str:

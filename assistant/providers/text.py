@@ -2,14 +2,15 @@
 
 import re
 
+from chartside.core import text as core_text
+
 # Every escape matches, so that the second backslash of a doubled one never starts another.
 _ESCAPE = re.compile(r"\\ud[89ab]\w\w\\ud[c-f]\w\w|(\\u0000)|(\\ud[89a-f]\w\w)|\\.", re.IGNORECASE)
 
 
 def storable(text: str) -> str:
-    """Drops NUL, joins surrogate pairs and replaces lone halves."""
-    text = text.replace("\0", "")
-    return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    """Drops NUL, where other text gets a replacement character."""
+    return core_text.storable(text, nul="")
 
 
 def storable_json(text: str) -> str:

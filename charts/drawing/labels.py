@@ -5,10 +5,10 @@ from decimal import Decimal
 
 from chartside.charts.shape import DATES
 from chartside.charts.spec import TimeGrain
+from chartside.core.months import ENGLISH_MONTHS
 from chartside.sources.source import Cell, Column, ColumnType, Table
 
 MISSING = "(missing)"
-_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 
 
 def category_label(cell: Cell, column: Column, grain: TimeGrain | None = None) -> str:
@@ -41,7 +41,7 @@ def cut_short(table: Table) -> str:
 
 
 def _date_label(moment: datetime, column: Column, grain: TimeGrain | None) -> str:
-    month = f"{_MONTHS[moment.month - 1]} {moment.year}"
+    month = f"{ENGLISH_MONTHS[moment.month - 1][:3]} {moment.year}"
     if grain is TimeGrain.YEAR:
         return str(moment.year)
     if grain is TimeGrain.QUARTER:

@@ -7,13 +7,12 @@ system, and a slow drawing can be stopped.
 import asyncio
 import importlib.util
 import logging
-import sys
-from contextlib import suppress
 from typing import Any, Literal
 
 import orjson
 
 from chartside.core.errors import data_unavailable
+from chartside.core.processes import kill_worker, start_worker
 
 WIDTH, HEIGHT = 800, 450
 DRAWING_SECONDS = 60
@@ -29,7 +28,7 @@ else:
 """
 # XML has no way to write these characters.
 _NOT_XML = dict.fromkeys([*set(range(32)) - {9, 10, 13}, 0xFFFE, 0xFFFF], "\ufffd")
-_at_once = asyncio.Semaphore(2)
+_slots = asyncio.Semaphore(2)
 _log = logging.getLogger(__name__)
 
 
@@ -39,26 +38,21 @@ async def to_picture(vega_lite: dict[str, Any], kind: Literal["svg", "png"]) -> 
             'Pictures need an extra on the server: in a clone, run `pip install ".[pictures]"`.'
         )
     try:
-        async with asyncio.timeout(DRAWING_SECONDS), _at_once:
+        async with asyncio.timeout(DRAWING_SECONDS), _slots:
             return await _draw(await asyncio.to_thread(_encoded, vega_lite), kind)
     except TimeoutError:
         raise data_unavailable(f"The picture was not ready after {DRAWING_SECONDS} seconds.") from None
 
 
 async def _draw(spec: bytes, kind: str) -> bytes:
-    pipe = asyncio.subprocess.PIPE
-    process = await asyncio.create_subprocess_exec(
-        sys.executable, "-P", "-c", _PROGRAM, kind, stdin=pipe, stdout=pipe, stderr=pipe
-    )
+    process = await start_worker("-c", _PROGRAM, kind, stderr=asyncio.subprocess.PIPE)
     try:
-        picture, complaint = await process.communicate(spec)
+        picture, errors = await process.communicate(spec)
     finally:
-        with suppress(ProcessLookupError):
-            process.kill()
-        await process.wait()
+        await kill_worker(process)
     if process.returncode:
-        # The rest of the complaint may quote the chart's data.
-        last_line = complaint.strip().rpartition(b"\n")[2]
+        # The rest of the error output may quote the chart's data.
+        last_line = errors.strip().rpartition(b"\n")[2]
         _log.error("vl-convert ended with status %s: %s", process.returncode, last_line.partition(b":")[0])
         raise data_unavailable("The picture could not be drawn. A chart with fewer marks may work.")
     return picture

@@ -1,10 +1,10 @@
 """The order of a column's values, which is the same whatever database they came from."""
 
 import re
-import unicodedata
 from collections.abc import Iterable
 from typing import Any
 
+from chartside.core.folding import fold
 from chartside.sources.source import Column, ColumnType
 
 _DIGITS = re.compile(r"([0-9]{1,100})")
@@ -28,7 +28,5 @@ def ranks(
 
 def _natural_key(text: str) -> tuple[list[str | int], str]:
     """Ignores case and accents, and compares runs of digits as numbers: "Week 2" comes before "week 10"."""
-    folded = text[:_COMPARED_LENGTH].casefold()
-    if not folded.isascii():
-        folded = "".join(c for c in unicodedata.normalize("NFKD", folded) if not unicodedata.combining(c))
+    folded = fold(text[:_COMPARED_LENGTH])
     return [int(part) if place % 2 else part for place, part in enumerate(_DIGITS.split(folded))], text

@@ -3,25 +3,14 @@
 import re
 from datetime import date
 
+from chartside.core.folding import fold
+from chartside.core.months import MONTH_ABBREVIATIONS, month_numbers
 from chartside.invoices.layout import Cell, Layout
 
 from .language import is_english
 
-_MONTH_NAMES = (
-    "january jan januar janner janvier janv ledna leden",
-    "february feb februar fevrier fevr fev unora unor",
-    "march mar marz mrz mars brezna brezen",
-    "april apr avril avr dubna duben",
-    "may mai kvetna kveten",
-    "june jun juni juin cervna cerven",
-    "july jul juli juillet juil cervence cervenec",
-    "august aug aout srpna srpen",
-    "september sep sept septembre zari",
-    "october oct oktober okt octobre rijna rijen",
-    "november nov novembre listopadu listopad",
-    "december dec dezember dez decembre prosince prosinec",
-)
-_MONTHS = {name: month for month, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
+_MONTH_NAMES = month_numbers("en", "de", "fr", "cs") | MONTH_ABBREVIATIONS
+_MONTHS = {fold(name): number for name, number in _MONTH_NAMES.items()}
 _MONTH = "|".join(_MONTHS)
 DATE = re.compile(
     rf"""(?<![\w/.-])(?:

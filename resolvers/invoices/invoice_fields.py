@@ -7,9 +7,9 @@ from decimal import Decimal
 from typing import Any
 
 from chartside.core.errors import invalid
+from chartside.core.folding import fold
 from chartside.core.text import check_text
 from chartside.db.queries.invoices import Invoice, InvoiceDraft
-from chartside.db.search_text import fold
 from chartside.invoices import fields
 from chartside.invoices.fields import InvoiceFields, VatLine
 

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from decimal import MAX_PREC, Context, Decimal, localcontext
+from decimal import Decimal, localcontext
 from functools import partial
 from typing import IO
 
+from chartside.core.decimals import EXACT
 from chartside.core.errors import invalid
 from chartside.sources.source import Column, ColumnType
 from chartside.sources.uploads.file_format import is_wide, stored_type
@@ -21,7 +22,6 @@ from .staging import THREADS, Staging, path_of, tidy_sql
 from .survey import Survey
 
 _DATE_NAME = re.compile(r"(?i:day|week|month|datum|fecha|(?:.*(?<![ _]to)[ _])?date)|.*[a-z](?<!To)Date")
-_EXACT = Context(prec=MAX_PREC)
 _ROW_GROUP_ROWS = 122_880  # DuckDB's own unit of parallel work
 _ROW_GROUP_BYTES = 32 << 20  # a row group is held in memory while it is written
 
@@ -107,14 +107,14 @@ def _numbers(
     name: str, survey: Survey, mark: str, readings: dict[str, str | None], staging: Staging
 ) -> tuple[Column, str]:
     examples = [classify(example).reading(mark) for example in survey.number_shapes.values()]
-    numbers = [Decimal(text).normalize(_EXACT) for text in (*examples, *readings.values()) if text]
+    numbers = [Decimal(text).normalize(EXACT) for text in (*examples, *readings.values()) if text]
     scale = max(0, *(-int(number.as_tuple().exponent) for number in numbers))
     whole_digits = max(0, *(number.adjusted() + 1 if number else 0 for number in numbers))
     precision = max(1, whole_digits + scale)
     column = Column(name, ColumnType.NUMBER, sql_type="numeric", precision=precision, scale=scale)
 
     def stored(text: str) -> str:
-        return str(int(Decimal(text).scaleb(scale, _EXACT))) if is_wide(column) else f"{Decimal(text):f}"
+        return str(int(Decimal(text).scaleb(scale, EXACT))) if is_wide(column) else f"{Decimal(text):f}"
 
     sql = shapes.number_sql(survey.column, survey.number_shapes, mark, column) if examples else ""
     if survey.days:  # a stray date and time among the numbers
@@ -187,7 +187,7 @@ def _distinct(names: list[str]) -> Iterator[str]:
 
 def _adds_up(total: Row, staging: Staging, plans: list[Plan]) -> bool:
     """Whether some column sums to its cell in `total`, as nearly as rounded values can."""
-    with localcontext(_EXACT):
+    with localcontext(EXACT):
         for plan in plans:
             cell = classify(total[plan.position])
             if plan.column.type is not ColumnType.NUMBER or cell.kind is not Kind.NUMBER:

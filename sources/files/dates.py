@@ -5,24 +5,11 @@ from datetime import date, timedelta
 from functools import lru_cache
 from typing import NamedTuple
 
+from chartside.core.months import month_numbers
+
 from .options import DateOrder
 
-# English, German, French, Spanish, Italian, Portuguese, Dutch, Czech and Polish.
-_MONTH_NAMES = (
-    "january januar jänner janvier enero gennaio janeiro januari leden ledna styczeń stycznia",
-    "february februar février febrero febbraio fevereiro februari únor února luty lutego",
-    "march märz mrz mars marzo março maart mrt březen března marzec marca",
-    "april avril abril aprile duben dubna kwiecień kwietnia",
-    "may mai mayo maggio maio mei květen května maj maja",
-    "june juni juin junio giugno junho červen června czerwiec czerwca",
-    "july juli juillet julio luglio julho červenec července lipiec lipca",
-    "august août agosto augustus srpen srpna sierpień sierpnia",
-    "september septembre septiembre settembre setembro září wrzesień września",
-    "october oktober octobre octubre ottobre outubro říjen října październik października",
-    "november novembre noviembre novembro listopad listopadu listopada",
-    "december dezember décembre diciembre dicembre dezembro prosinec prosince grudzień grudnia",
-)
-_MONTHS = {name: number for number, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
+_MONTHS = month_numbers()
 _ORDERS = tuple(DateOrder)
 _LONGEST = 64
 _FIRST_SHORT_YEAR = 69  # as POSIX has it: 69 is 1969 and 68 is 2068

@@ -1,11 +1,12 @@
 """What every reader hands over: named columns of text, a batch of rows at a time."""
 
-import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from typing import TypeVar
+
+from chartside.core.text import storable
 
 Row = list[str]
 OnProgress = Callable[[float], None]  # called with the fraction that is done
@@ -55,11 +56,7 @@ def tidy(cell: str) -> str:
     return cell
 
 
-def without_surrogates(text: str) -> str:
-    return text if text.isascii() else re.sub("[\ud800-\udfff]", "\ufffd", text)
-
-
 def quoted(text: str) -> str:
     """A name or a value, short enough for a message."""
-    text = without_surrogates(text.replace(NATIVE, "").replace("\0", ""))
+    text = storable(text.replace(NATIVE, ""), nul="")
     return f"'{text[:60]}…'" if len(text) > 60 else f"'{text}'"

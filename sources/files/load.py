@@ -16,8 +16,6 @@ import secrets
 import shutil
 import signal
 import socket
-import subprocess
-import sys
 import tempfile
 import threading
 from collections.abc import Callable, Iterator
@@ -27,6 +25,7 @@ from dataclasses import asdict
 from typing import IO, Any, BinaryIO
 
 from chartside.core.errors import invalid
+from chartside.core.processes import start_socket_worker
 from chartside.sources.source import Column, ColumnType
 
 from . import limits
@@ -88,14 +87,8 @@ class _Worker:
         self._socket.settimeout(_MEMORY_CHECK_SECONDS)
         self.peak_memory = 0
         with theirs:
-            self.process = subprocess.Popen(
-                # -P keeps the working directory, where anyone's csv.py may lie, off the import path.
-                [sys.executable, "-P", "-m", f"{__package__}.worker", self._spill_folder],
-                stdin=theirs.fileno(),
-                stdout=theirs.fileno(),
-                stderr=self._errors,
-                start_new_session=True,  # to outlive a killed server for long enough to clean up
-                env=os.environ | {"RUST_BACKTRACE": "0"},
+            self.process = start_socket_worker(
+                "-m", f"{__package__}.worker", self._spill_folder, socket=theirs.fileno(), stderr=self._errors
             )
 
     def ask(

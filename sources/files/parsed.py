@@ -4,14 +4,14 @@ import weakref
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from decimal import MAX_PREC, Context, Decimal
+from decimal import Decimal
 from typing import IO
 
+from chartside.core.decimals import EXACT, trimmed
 from chartside.sources.source import Cell, Column, ColumnType, Table
 from chartside.sources.uploads.file_format import is_wide
 
 PREVIEW_ROWS = 20
-_EXACT = Context(prec=MAX_PREC)
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,8 +37,8 @@ def _value(column: Column, text: str | None) -> Cell:
     if text is None:
         return None
     if column.type is ColumnType.NUMBER:
-        number = Decimal(text).scaleb(-(column.scale or 0) if is_wide(column) else 0, _EXACT)
-        return int(number) if number == int(number) else number.normalize(_EXACT)
+        number = Decimal(text).scaleb(-(column.scale or 0) if is_wide(column) else 0, EXACT)
+        return trimmed(number)
     if column.type is ColumnType.DATETIME:
         return datetime.fromisoformat(text).isoformat()
     return text == "true" if column.type is ColumnType.BOOLEAN else text

@@ -7,9 +7,10 @@ from itertools import chain
 from typing import Any
 
 from chartside.core.errors import invalid
+from chartside.core.text import without_surrogates
 
 from . import limits
-from .grid import NATIVE, Grid, OnProgress, Row, batch_size, quoted, without_surrogates
+from .grid import NATIVE, Grid, OnProgress, Row, batch_size, quoted
 from .layout import find_table
 
 _SPACE = re.compile(r"[ \t\r\n]*")

@@ -16,11 +16,12 @@ import sys
 import threading
 import time
 from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import asdict
 from typing import IO, Any, BinaryIO
 
 from chartside.core.errors import Failure, invalid
+from chartside.core.processes import limit_this_process
 
 from . import cells, limits
 from .convert import convert
@@ -110,14 +111,10 @@ def _stage_progress(stage: str) -> OnProgress:
 
 
 def _set_limits(memory_bytes: int) -> None:
-    for name, limit in (
-        # The server watches the memory in use. This limit is on reserved memory, of which DuckDB uses little.
-        (resource.RLIMIT_DATA, memory_bytes * 4),
-        (resource.RLIMIT_CPU, int(time.process_time()) + limits.CPU_SECONDS),
-        (resource.RLIMIT_CORE, 0),
-    ):
-        with suppress(ValueError):  # the operator's own limit is lower
-            resource.setrlimit(name, (limit, resource.getrlimit(name)[1]))
+    # The server watches the memory in use. This limit is on reserved memory, of which DuckDB uses little.
+    reserved_bytes = memory_bytes * 4
+    cpu_seconds = int(time.process_time()) + limits.CPU_SECONDS
+    limit_this_process({resource.RLIMIT_DATA: reserved_bytes, resource.RLIMIT_CPU: cpu_seconds})
 
 
 def _end_with_server(server: socket.socket, spill_folder: str) -> None:

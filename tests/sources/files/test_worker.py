@@ -60,7 +60,7 @@ async def test_stored_rows_are_the_files():
         ("a\tb\r\n\\N ž", D("-1234.5"), True, *moments),
         ("\\N", 10**20, None, date(2026, 2, 1), datetime(2026, 2, 1), None),
     ]
-    assert [repr(row[1]) for row in parsed.preview(2).rows] == ["Decimal('-1234.5')", str(10**20)]
+    assert [repr(row[1]) for row in parsed.preview(2).rows] == [repr(D("-1234.5")), repr(D(10**20))]
     assert (parsed.preview(1).truncated, parsed.encoding, parsed.file.read(4)) == (True, "utf-8", b"PAR1")
 
 
