@@ -71,7 +71,7 @@ def _write_cell(sheet: Any, line: int, place: int, cell: Cell, date_format: Any)
     elif not isinstance(cell, str):
         if abs(cell) < 10**_EXCEL_DIGITS:
             sheet.write_number(line, place, float(cell))
-        else:  # as a number, it would lose its last digits
+        else:  # written as text, because a spreadsheet number would lose the last digits
             sheet.write_string(line, place, str(_csv_cell(cell)))
     elif date_format is not None and cell >= _FIRST_EXCEL_DAY:
         sheet.write_datetime(line, place, datetime.fromisoformat(cell), date_format)

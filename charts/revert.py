@@ -17,7 +17,7 @@ class ChangeStanding(StrEnum):
 
 
 class Design(NamedTuple):
-    """What a version holds of a chart."""
+    """A chart's name and spec, as a version stores them."""
 
     name: str
     spec: ChartSpec

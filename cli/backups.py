@@ -30,7 +30,7 @@ _PING_SECONDS = 2
 
 @asynccontextmanager
 async def _direct(settings: Settings) -> AsyncIterator[tuple[str, str | None, Connection]]:
-    """The URL, its revision and a connection. A dump's session settings would stick to a pooler's connections."""
+    """The URL, revision and a connection, with no pooler: its connections would keep a dump's session settings."""
     async with open_storage(settings, migrated=False) as storage:
         url = storage.url if storage.cluster else settings.database_listen_url or storage.url
         async with connected(url) as connection:

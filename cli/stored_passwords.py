@@ -1,4 +1,4 @@
-"""Connections' stored passwords, against the key that should open them."""
+"""Checks and re-encrypts the stored passwords of connections."""
 
 from contextlib import suppress
 
@@ -10,7 +10,7 @@ from chartside.resolvers.settings import Settings
 
 
 def present_key(settings: Settings) -> str | None:
-    """Never makes one."""
+    """The secret key, if there is one. Never creates it."""
     if settings.secret_key:
         return settings.secret_key.get_secret_value()
     path = settings.home / KEY_FILE

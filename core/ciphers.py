@@ -51,7 +51,7 @@ class SecretBox:
         path = self._home / KEY_FILE
         if not path.exists():
             self._home.mkdir(mode=0o700, parents=True, exist_ok=True)
-            # Linked into place whole, so that of two workers that race, both read the winner's.
+            # Linking is atomic, so if two workers race, both read the winner's complete key.
             with tempfile.NamedTemporaryFile("w", dir=self._home) as draft, suppress(FileExistsError):
                 draft.write(secrets.token_urlsafe(32))
                 draft.flush()

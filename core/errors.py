@@ -59,7 +59,7 @@ def invalid(field: str | None, message: str) -> Failure:
 
 
 def not_found(noun: str) -> Failure:
-    """One answer for what is missing and what is somebody else's."""
+    """Also used for somebody else's row, so that the answer does not reveal that it exists."""
     return Failure(ErrorCode.NOT_FOUND, f"No such {noun}.")
 
 

@@ -1,4 +1,4 @@
-"""Logs what went wrong without what it went wrong on: an exception's text can quote a message or a secret."""
+"""Logs an exception's type and traceback, but not its text, which can quote a message or a secret."""
 
 import errno
 import logging
@@ -17,7 +17,7 @@ def is_disk_full(error: BaseException) -> bool:
 
 
 def _name(error: BaseException) -> str:
-    """The system's own words for an error number quote nothing."""
+    """The exception's type, with the system's text for its errno, which holds no user data."""
     name = f"{type(error).__module__}.{type(error).__qualname__}"
     return f"{name} ({os.strerror(error.errno)})" if isinstance(error, OSError) and error.errno else name
 

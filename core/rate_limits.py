@@ -1,4 +1,4 @@
-"""How fast one user may ask. Each server process counts for itself."""
+"""Rate limits for each user. Each server process keeps its own counts."""
 
 import math
 import time
@@ -19,22 +19,22 @@ class Rate:
         self._message = f"Too many {noun}: the limit is {per_minute:,} a minute."
         self._interval = 60 / per_minute if enabled else 0
         self._tolerance = self._interval * (burst - 1)
-        self._rested_at: dict[str, float] = {}
+        self._refilled_at: dict[str, float] = {}
         self._prune_above = _PRUNE_ABOVE
 
     def spend(self, who: str) -> None:
         now = time.monotonic()
-        rested_at = max(self._rested_at.get(who, now), now)
-        if (wait := rested_at - now - self._tolerance) > 0:
+        refilled_at = max(self._refilled_at.get(who, now), now)
+        if (wait := refilled_at - now - self._tolerance) > 0:
             raise RequestRefused("RATE_LIMITED", self._message, 429, retry_after=math.ceil(wait))
-        self._rested_at[who] = rested_at + self._interval
-        if len(self._rested_at) > self._prune_above:
-            self._rested_at = {key: at for key, at in self._rested_at.items() if at > now}
-            self._prune_above = max(_PRUNE_ABOVE, 2 * len(self._rested_at))
+        self._refilled_at[who] = refilled_at + self._interval
+        if len(self._refilled_at) > self._prune_above:
+            self._refilled_at = {key: at for key, at in self._refilled_at.items() if at > now}
+            self._prune_above = max(_PRUNE_ABOVE, 2 * len(self._refilled_at))
 
     @contextmanager
     def timed(self, who: str) -> Iterator[None]:
-        """Spends one for each millisecond that the block takes."""
+        """Counts each millisecond that the block takes against the limit."""
         self.spend(who)
         started = time.monotonic()
         try:
@@ -42,7 +42,7 @@ class Rate:
         finally:
             now = time.monotonic()
             debt = (now - started) * 1000 * self._interval
-            self._rested_at[who] = max(self._rested_at.get(who, now), now) + debt
+            self._refilled_at[who] = max(self._refilled_at.get(who, now), now) + debt
 
 
 class RateLimits:

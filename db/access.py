@@ -32,7 +32,7 @@ class Role(StrEnum):
 
 
 def signed_in(token_id: Expression = VIEWER_TOKEN_ID) -> Condition:
-    """Revoking deletes a token, so every statement that asks this sees a revocation at once."""
+    """Whether the viewer's token still exists. Revoking deletes it, so a revocation takes effect at once."""
     held = token.alias()
     return exists().where(held.c.id == token_id).correlate_except(held)
 
@@ -89,7 +89,7 @@ def lower_role(one: Expression, other: Expression) -> Expression:
 
 
 def highest_role(members: FromClause = member) -> Expression:
-    """The most that any of a member's credentials may do. It describes the person, and admits no request."""
+    """The highest role among a member's credentials. It describes the member; never use it to allow a request."""
     held = token.alias()
     unexpired = (
         select(func.min(_rank(role_in(held.c.roles, members.c.team_id))))
@@ -162,7 +162,7 @@ def owned(user_id: Expression = VIEWER_ID, token_id: Expression = VIEWER_TOKEN_I
 def kept_dashboards(user_id: Expression = VIEWER_ID, token_id: Expression = VIEWER_TOKEN_ID) -> Select[Any]:
     """The deleted dashboards that the viewer could open at the time.
 
-    Where JWTs give the member's role, it may have been another token that could. Then this one must be an admin's too.
+    If that access came from an admin role in a JWT, the present token must have an admin role too.
     """
     reader = deleted_dashboard_reader.alias()
     in_reach = or_(reader.c.granted, member.c.claimed_role.is_(None), is_admin(viewer_role(token_id)))
@@ -172,9 +172,9 @@ def kept_dashboards(user_id: Expression = VIEWER_ID, token_id: Expression = VIEW
 def redacted(
     user_id: Expression = VIEWER_ID, token_id: Expression = VIEWER_TOKEN_ID, rows: FromClause = conversation
 ) -> Condition:
-    """Whether a message of an owned conversation drew on a dashboard that is closed to its author.
+    """Whether a message of an owned conversation used a dashboard that its author can no longer see.
 
-    A deleted dashboard stays as open or closed as it was when it was deleted.
+    For a deleted dashboard, what counts is whether they could see it when it was deleted.
     """
     source = dashboard.alias()
     open_sources = (

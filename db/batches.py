@@ -1,4 +1,4 @@
-"""Lets many readers share one statement."""
+"""Combines concurrent reads into one statement."""
 
 import asyncio
 from collections.abc import Awaitable
@@ -19,7 +19,7 @@ Answer = TypeVar("Answer", bound=Placed)
 
 
 class Batches(Generic[Answer]):
-    """For a statement built on `batch_of`. One batch runs at a time; what is asked meanwhile forms the next."""
+    """For a statement built on `batch_of`. One batch runs at a time; requests made meanwhile form the next."""
 
     def __init__(self, db: Database, statement: Trusted[Answer]) -> None:
         self._db = db

@@ -70,7 +70,7 @@ class LocalCluster:
         return f"postgresql://chartside@/postgres?host={host}&port={self._settings['port']}"
 
     def stop(self) -> None:
-        """Leaves the cluster; it stops unless another process still uses it."""
+        """Stops using the cluster, and shuts it down unless another process still uses it."""
         if self._use is None:
             return
         with self._alone(), self._use:
@@ -159,7 +159,7 @@ class LocalCluster:
             owner = folder.stat()
             identity = {"user": owner.st_uid, "group": owner.st_gid, "extra_groups": []}
             if sys.platform == "linux":
-                # PostgreSQL refuses root, and its account may not pass the folders above. An open handle can.
+                # PostgreSQL won't run as root, and its account may lack access to parent folders: use a handle.
                 folder = Path(f"/proc/self/fd/{handle}")
         try:
             with self.log.open("a") as log:

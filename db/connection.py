@@ -1,4 +1,4 @@
-"""One connection to PostgreSQL, on which no wait lasts for ever.
+"""One connection to PostgreSQL, with a watchdog so that no statement hangs for ever.
 
 A long statement and a dead connection are both silent, so no fixed timeout suits both. After a few silent
 seconds, a watchdog asks PostgreSQL over a new connection whether the statement is still running.
@@ -21,8 +21,8 @@ else:
     Connection = asyncpg.Connection
 
 TICK_SECONDS = 1.0
-SILENT_TICKS = 3  # before each question to PostgreSQL
-MAX_UNCONFIRMED_SECONDS = 60.0  # while the server is up, but too busy for that question
+SILENT_TICKS = 3  # between checks that the statement is still running
+MAX_UNCONFIRMED_SECONDS = 60.0  # while the server is up, but too busy to answer that check
 MAX_STATEMENT_SECONDS = 900.0
 
 # The methods of asyncpg's protocol that wait for the server. Every statement, cursor and COPY uses them.
@@ -118,14 +118,14 @@ class _Watchdog:
         self._protocol, self._transport = protocol, transport
         self._waits = self._started = self._received = 0
         self._watching: asyncio.Task[None] | None = None
-        self._verdict: str | None = None
+        self._abort_reason: str | None = None
         for name in _WAITING_METHODS:
             setattr(self, name, self._watched(getattr(protocol, name)))
 
     def __getattr__(self, name: str) -> Any:
         value = getattr(self._protocol, name)
         if callable(value):
-            setattr(self, name, value)  # found directly from now on
+            setattr(self, name, value)  # cached, so later lookups skip __getattr__
         return value
 
     def data_received(self, data: bytes) -> None:
@@ -147,8 +147,8 @@ class _Watchdog:
             try:
                 return await method(*arguments, **keywords)
             except Exception as error:
-                if self._verdict:
-                    raise DatabaseUnavailable(self._verdict) from error
+                if self._abort_reason:
+                    raise DatabaseUnavailable(self._abort_reason) from error
                 raise
             finally:
                 self._waits -= 1
@@ -162,19 +162,19 @@ class _Watchdog:
         try:
             await asyncio.sleep(TICK_SECONDS)
             while self._waits and not self._transport.is_closing():
-                if verdict := await self._judge_silence():
-                    self._verdict = verdict
+                if reason := await self._reason_to_abort():
+                    self._abort_reason = reason
                     self._transport.abort()
         finally:
             self._watching = None
 
-    async def _judge_silence(self) -> str | None:
+    async def _reason_to_abort(self) -> str | None:
         """Why the connection must be given up, or None as soon as anything moves on it."""
         clock, before = asyncio.get_running_loop().time, self._progress()
         began = confirmed = clock()
 
         async def still_silent(ticks: int) -> bool:
-            # Ticks and not the clock, so that a pause of this process does not count against the server.
+            # Counts ticks, not elapsed time, so that a pause in this process is not blamed on the server.
             for _ in range(ticks):
                 await asyncio.sleep(TICK_SECONDS)
                 if not self._waits or self._transport.is_closing() or self._progress() != before:

@@ -62,7 +62,7 @@ class Queryable(Protocol):
 
 
 async def is_pooled(connection: Connection) -> bool:
-    """A pooler announces a process id of its own making."""
+    """Detects a pooler such as PgBouncer, which reports a made-up process id when a client connects."""
     return bool(await connection.fetchval("select pg_backend_pid()") != connection.get_server_pid())
 
 
@@ -160,7 +160,7 @@ class Database:
 
     def _after_error(self, connection: Connection, error: BaseException) -> None:
         if isinstance(error, CONNECTION_LOST):
-            # Connections die together, and finding out one by one would fail a request for each.
+            # The idle connections are probably dead too, and each would otherwise fail a request.
             self._discard_idle()
         _discard_unless_clean(connection, error)
 
@@ -200,7 +200,7 @@ class Database:
 def _discard_unless_clean(connection: Connection, error: BaseException) -> None:
     if isinstance(
         error, asyncpg.InternalClientError
-    ):  # it has read the server's last words, and not yet the end
+    ):  # it has read the server's closing error, but not yet the end of the stream
         connection.terminate()
     if connection.is_closed():
         if isinstance(error, CLOSED_MEANWHILE):
@@ -214,7 +214,7 @@ def _discard_unless_clean(connection: Connection, error: BaseException) -> None:
 
 
 async def persistently(attempt: Callable[[], Awaitable[T]], seconds: float = 30) -> T:
-    """Outlasts a deadlock, or a restart of the database. The attempt must be safe to repeat."""
+    """Retries after a deadlock or a restart of the database. The attempt must be safe to repeat."""
     give_up_at = asyncio.get_running_loop().time() + seconds
     while True:
         try:

@@ -25,7 +25,7 @@ ANY_TABLE = """
 """
 _UNKNOWN_BEFORE_17 = b"SET transaction_timeout = 0;\n"
 _HEAD_BYTES = 4096
-# Another cluster's transaction ids could lie in this one's future, where their changes would stay news.
+# Transaction ids from another cluster may be ahead of this one's, so their rows would always look newly changed.
 _ENDING = b"""
     reset search_path;
     do $$ begin
@@ -63,15 +63,15 @@ def _running(
     environment = {**os.environ, "PGCLIENTENCODING": "UTF8"}
     if password:  # any user of the machine can read a program's arguments
         environment["PGPASSWORD"] = password
-    with tempfile.TemporaryFile("w+", errors="replace") as complaints:
+    with tempfile.TemporaryFile("w+", errors="replace") as error_output:
         command = [str(program), f"--dbname={target}", "--no-password", *options]
-        process = subprocess.Popen(command, env=environment, stderr=complaints, **pipes)
+        process = subprocess.Popen(command, env=environment, stderr=error_output, **pipes)
         if stopper:
             stopper.attach(process)
         try:
             yield process
         except BrokenPipeError:
-            pass  # a program that has left says why
+            pass  # the program has exited, and its error output gives the cause
         except BaseException:
             process.kill()
             raise
@@ -79,8 +79,8 @@ def _running(
             with suppress(BrokenPipeError), process:  # closes its pipes, and waits for it
                 pass
         if process.wait():
-            complaints.seek(0)
-            raise SetupError(f"{program.name} failed: {complaints.read().strip()[-1000:]}")
+            error_output.seek(0)
+            raise SetupError(f"{program.name} failed: {error_output.read().strip()[-1000:]}")
 
 
 def dump(url: str, server_major: int, into: IO[bytes], stopper: Stopper | None = None) -> None:

@@ -16,7 +16,7 @@ _EXPIRED = [
         (idempotency_key.c.created_at, timedelta(days=7)),
         (one_time_link.c.expires_at, timedelta(0)),
         (sign_in_attempt.c.created_at, timedelta(hours=1)),
-        # Not at once: a turn may outlast the token that started it.
+        # Kept for an hour, because a turn may outlast the token that started it.
         (token.c.expires_at, timedelta(hours=1)),
     )
 ]

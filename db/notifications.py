@@ -16,7 +16,7 @@ CHANNEL = "chartside"
 # Beside these topics, a turn's id announces its progress and a user's id a change to their conversations.
 ACCESS = "access"
 LEASES = "leases"
-UPLOADS = "uploads"  # one was deleted
+UPLOADS = "uploads"  # an upload was deleted
 
 _EAGER = "eager"
 _EVERYONE = "everyone"

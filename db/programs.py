@@ -20,7 +20,7 @@ _USUAL_FOLDERS = (
 
 
 class SetupError(Exception):
-    """Something that the operator must mend, in words that say how."""
+    """A problem that the operator must fix. The message says how."""
 
 
 def _major_version(program: Path) -> int:

@@ -1,4 +1,4 @@
-"""Brings the search index up to date: before a search, and in the background. Sending a message pays nothing."""
+"""Brings the search index up to date: before a search, and in the background. This keeps sending a message fast."""
 
 import asyncio
 
@@ -7,11 +7,11 @@ from .queries import search
 from .search_text import indexed_form
 
 _MESSAGES_AT_ONCE = 1000
-_BYTES_AT_ONCE = 1_000_000  # cut into tokens long before an idle transaction is ended
+_BYTES_AT_ONCE = 1_000_000  # few enough to tokenize well within the idle transaction timeout
 
 
 def owner_mark(user_id: str) -> str:
-    """Two users who share one only cost each other time."""
+    """The end of the user's id, to narrow searches. A collision only makes them slower."""
     return user_id[-6:]
 
 

@@ -60,7 +60,6 @@ class _Compiler(PGCompiler_asyncpg):
 
 
 _DIALECT = PGDialect_asyncpg(paramstyle="numeric_dollar")  # type: ignore[no-untyped-call]
-_DIALECT._backslash_escapes = False
 
 
 class _Statement(Generic[Row]):

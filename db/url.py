@@ -15,14 +15,14 @@ _SHARED = {
     *("sslmode", "sslcert", "sslkey", "sslpassword", "sslrootcert", "sslcrl", "krbsrvname", "gsslib"),
     *("ssl_min_protocol_version", "ssl_max_protocol_version", "target_session_attrs"),
 }
-# Labels, and tuning for other drivers. None of them protects anything.
+# Labels, and tuning for other drivers. None affects security, so they are safe to ignore.
 _IGNORED = {
     *("keepalives", "keepalives_idle", "keepalives_interval", "keepalives_count", "tcp_user_timeout"),
     *("connection_limit", "pool_timeout", "socket_timeout", "statement_cache_size", "pool_mode"),
     *("max_connection_lifetime", "max_idle_connection_lifetime", "load_balance_hosts", "client_encoding"),
     *("fallback_application_name", "sslcompression", "sslsni", "uselibpqcompat", "supa", "workaround"),
 }
-# What asyncpg cannot do, each with the values that ask for nothing.
+# What asyncpg cannot do, each with the values that turn the feature off.
 _UNSUPPORTED = {
     "gssencmode": ("disable", "prefer"),
     "sslcertmode": ("allow",),
@@ -62,7 +62,7 @@ class DatabaseUrl:
     requires_channel_binding: bool
 
     def for_asyncpg(self) -> str:
-        """It sends the parameters that it does not know to PostgreSQL, as settings."""
+        """The URL for asyncpg, which passes unknown parameters to PostgreSQL as settings."""
         return _joined(self.base, self.parameters)
 
     def for_libpq(self) -> tuple[str, str | None]:
@@ -97,12 +97,12 @@ def parse_url(url: str) -> DatabaseUrl:
         raise SetupError("In the database URL, connect_timeout must be a whole number of seconds.")
     pooled = given.pop("pgbouncer", "").lower() in ("true", "1")
     binding = given.setdefault("channel_binding", os.environ.get("PGCHANNELBINDING") or "prefer")
-    _settle_tls(given)
+    _normalize_tls(given)
     return DatabaseUrl(base, given, int(seconds) or CONNECT_SECONDS, pooled, binding == "require")
 
 
-def _settle_tls(given: dict[str, str]) -> None:
-    """Rewrites the TLS parameters in libpq's terms. Of several demands, the strictest counts."""
+def _normalize_tls(given: dict[str, str]) -> None:
+    """Rewrites the TLS parameters in libpq's terms. If several are given, the strictest wins."""
     if "sslaccept" in given and "sslcert" in given and "sslkey" not in given:
         given.setdefault("sslrootcert", given.pop("sslcert"))  # Prisma's name for the authority
     authority = given.get("sslrootcert") or os.environ.get("PGSSLROOTCERT")

@@ -97,7 +97,7 @@ def _vat_lines(subtotals: list[Element], rate_path: str, net_path: str, vat_path
         if rate is not None:
             lines.append(VatLine(rate, _amount(subtotal, net_path), vat))
         elif vat != 0:
-            return []  # With one rate unread, the others would pass for the whole.
+            return []  # With one rate unreadable, the rest would look like a full breakdown.
     return lines
 
 

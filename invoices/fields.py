@@ -1,12 +1,13 @@
 """What is read from an invoice, and the checks that every way of reading shares."""
 
 import re
-import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 from enum import StrEnum
+
+from chartside.core.text import single_line
 
 MAX_SUPPLIER_LENGTH = 200
 MAX_NUMBER_LENGTH = 100
@@ -17,8 +18,6 @@ EARLIEST_YEAR, LATEST_YEAR = 1970, 2099
 
 # Twelve digits and four decimals hold any real amount; trailing zeros are only a writer's habit.
 _DECIMAL = re.compile(r"[-+]?(?=\.?\d)0*\d{0,12}(?:\.\d{0,4}0*)?", re.ASCII)
-_UNSTORABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
-_INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]")
 
 
 class ReadMethod(StrEnum):
@@ -72,10 +71,10 @@ def checked_fields(
                 VatLine(line.rate, line.net and -line.net, line.vat and -line.vat) for line in breakdown
             )
     currency = (currency or "").strip().upper()
-    number = storable_text(number, MAX_NUMBER_LENGTH + 1)
+    number = single_line(number, MAX_NUMBER_LENGTH + 1)
     return InvoiceFields(
-        supplier=storable_text(supplier, MAX_SUPPLIER_LENGTH),
-        # A shortened number would be another invoice's.
+        supplier=single_line(supplier, MAX_SUPPLIER_LENGTH),
+        # Dropped if too long, because a shortened number could match another invoice.
         number=number if number and len(number) <= MAX_NUMBER_LENGTH else None,
         gross_amount=total,
         currency=currency if re.fullmatch("[A-Z]{3}", currency) else None,
@@ -83,15 +82,8 @@ def checked_fields(
         vat_breakdown=breakdown,
         issue_date=_plausible(issue_date),
         due_date=_plausible(due_date),
-        description=storable_text(description, MAX_DESCRIPTION_LENGTH),
+        description=single_line(description, MAX_DESCRIPTION_LENGTH),
     )
-
-
-def storable_text(text: str | None, limit: int) -> str | None:
-    """One line that PostgreSQL accepts, cut to `limit` characters; None if nothing is left."""
-    line = " ".join(_UNSTORABLE.sub(" ", _INVISIBLE.sub("", text or "")).split())
-    line = unicodedata.normalize("NFC", line[: 4 * limit])
-    return (line if len(line) <= limit else line[: limit - 1] + "…") or None
 
 
 def plain_decimal(text: str | None) -> Decimal | None:

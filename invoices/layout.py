@@ -1,4 +1,4 @@
-"""A document's text as the eye finds it: rows of cells, whatever order they were drawn in."""
+"""A document's text as rows of cells in reading order, whatever order it was drawn in."""
 
 import re
 import unicodedata
@@ -95,7 +95,7 @@ def _rows(cells: list[Cell]) -> list[list[Cell]]:
 
 
 def _joined(row: list[Cell]) -> list[Cell]:
-    """Left to right, with words that were drawn apart but stand together made one cell."""
+    """Sorts a row from left to right, and merges neighbouring words into one cell."""
     first, *rest = sorted(row, key=attrgetter("left"))
     joined = [first]
     for cell in rest:

@@ -99,6 +99,6 @@ def _vat_lines(entries: object) -> list[VatLine]:
         written = _text(entry, "rate") if isinstance(entry, dict) else None
         rate = plain_decimal(written and written.removesuffix("%"))
         if rate is None:
-            return []  # With one rate unread, the others would pass for the whole.
+            return []  # With one rate unreadable, the rest would look like a full breakdown.
         lines.append(VatLine(rate, _decimal(entry, "net"), _decimal(entry, "vat")))
     return lines

@@ -6,8 +6,8 @@ from asyncio.subprocess import Process
 
 from chartside.core.errors import invalid
 from chartside.core.processes import kill_worker, start_worker
+from chartside.core.text import single_line
 
-from .fields import storable_text
 from .reading import MAX_FILE_BYTES, MESSAGE_LENGTH, Finished, ForModel, Reading, Unreadable
 
 __all__ = ["Finished", "ForModel", "InvoiceReader", "Reading"]
@@ -40,7 +40,7 @@ class InvoiceReader:
             async with self._turn:
                 return await self._ask_worker(content, for_model)
         except Unreadable as cause:
-            raise invalid("files", f"{storable_text(filename, 120) or 'The file'} {cause}") from None
+            raise invalid("files", f"{single_line(filename, 120) or 'The file'} {cause}") from None
 
     async def close(self) -> None:
         """Let the reads already asked for finish, then stop the worker."""
@@ -56,7 +56,7 @@ class InvoiceReader:
             worker = await self._running_worker()
             answer = await self._exchange(worker, pickle.dumps((content, for_model)))
         finally:
-            # After a cancellation too: the late answer would be taken for the next file's.
+            # Also stop it after a cancellation, or its late answer would be read as the next file's.
             if answer is None:
                 self._stop_worker()
         self._idle_timer = asyncio.get_running_loop().call_later(self._idle_seconds, self._stop_worker)

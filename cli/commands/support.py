@@ -74,7 +74,7 @@ async def database() -> AsyncIterator[Database]:
 
 @asynccontextmanager
 async def services() -> AsyncIterator["Services"]:
-    """Without the server's background work."""
+    """The server's services, without its background tasks."""
     from chartside.resolvers.services import Services
 
     settings = read_settings()
@@ -88,7 +88,7 @@ async def services() -> AsyncIterator["Services"]:
 
 @asynccontextmanager
 async def acting_as(email: str) -> AsyncIterator["Context"]:
-    """With that user's rights and no others, under a token that lasts as long as the command."""
+    """Acts with exactly that user's rights, through a token that lasts as long as the command."""
     from chartside.resolvers.context import Caller, Context
 
     async with services() as opened:

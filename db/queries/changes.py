@@ -1,6 +1,6 @@
 """Which conversations changed since a reader last looked.
 
-A reader's place is a snapshot of the database, so that a change which commits late is not passed over.
+A reader's cursor is a PostgreSQL snapshot, so that a change which commits late is not missed.
 """
 
 from typing import NamedTuple

@@ -104,7 +104,7 @@ OWN_TOKEN = Guarded(_own_token, OwnToken)
 HOLD_TOKEN = Trusted(
     select(token.c.id).where(token.c.id == param("id")).with_for_update(read=True, key_share=True)
 )
-# API tokens belong to the whole account, so they are beyond a token that is limited to some teams.
+# API tokens belong to the whole account, so a token limited to some teams cannot manage them.
 _api_token = and_(
     token.c.user_id == VIEWER_ID, token.c.kind == TokenKind.API.value, signed_in(), ~has_claim()
 )
@@ -193,6 +193,6 @@ async def unconfirmed_warning(db: Queryable, found: Account) -> str | None:
 
 
 async def require_confirmed(db: Queryable, email: str) -> None:
-    """Before the operator gives something to whichever account has this address."""
+    """Call this before the operator grants anything to an account that was found by its address."""
     if warning := await unconfirmed_warning(db, await existing_account(db, email)):
         raise forbidden(warning)

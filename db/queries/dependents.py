@@ -284,7 +284,7 @@ OF_ACCOUNT = Trusted(
 
 
 async def dependents_of(db: Queryable, viewer: Viewer, team_id: str, thing_id: str) -> list[Dependents]:
-    """Of a thing that the viewer may delete. A user's id stands for their membership of the team."""
+    """The dependents of something that the viewer may delete. A user's id means their team membership."""
     return await _STATEMENTS[kind_of(thing_id, "id")].all(db, viewer, team_id=team_id, id=thing_id)
 
 

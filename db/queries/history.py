@@ -244,7 +244,7 @@ _ERASED_AT_ONCE = 100
 
 
 def _erase_some(*conditions: ColumnElement[bool], wait: bool = False) -> Any:
-    """Many that nobody holds; or one to `wait` for, since waiting with others held could deadlock."""
+    """Erases a batch of unlocked rows or, with `wait`, just one: waiting while holding other locks could deadlock."""
     some = (
         select(conversation.c.id)
         .where(*conditions, ~lends_messages)  # versions go first, so that none is left without its beginning
@@ -274,7 +274,7 @@ ERASABLE = (
     or_(param("team_id").is_(null()), _of_team),
 )
 ERASE_OWN = [Guarded(_erase_some(*ERASABLE, wait=wait)) for wait in (False, True)]
-# A key does not say which team it was for, so all stay while a conversation does.
+# An idempotency key records no team, so a user's keys are kept while any of their conversations remains.
 _any_left = exists().where(conversation.c.user_id == param("user_id"))
 FORGET_KEYS = Trusted(
     delete(idempotency_key).where(idempotency_key.c.user_id == param("user_id"), ~_any_left)

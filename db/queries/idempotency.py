@@ -29,7 +29,7 @@ async def earlier_ids(
 ) -> list[str] | None:
     """The ids that the key's first request made; or None, having claimed the key for `ids`.
 
-    Call it first in the transaction: a twin request waits here until this one commits or rolls back.
+    Call it first in the transaction: a concurrent duplicate waits here until this one commits or rolls back.
     """
     if key is None:
         return None

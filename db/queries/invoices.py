@@ -85,7 +85,7 @@ LAST_SAVED_TO = Guarded(
 )
 SAVE = Trusted(update(invoice).where(invoice.c.id == param("id")).values(params(*FIELDS)))
 DELETE = Trusted(delete(invoice).where(invoice.c.id == param("id")))
-# Two drafts of one invoice, saved at the same moment, must not both pass for the first.
+# Two drafts of one invoice, saved at the same moment, must not both miss the duplicate check.
 LOCK_IDENTITY = Trusted(
     select(func.pg_advisory_xact_lock(func.hashtextextended(param("team_id") + param("identity"), 0)))
 )

@@ -190,7 +190,7 @@ async def ensure_team(db: Queryable, name: str) -> str:
 
 
 async def is_last_owner(db: Queryable, team_id: str, role: str) -> bool:
-    """For a member with this role."""
+    """Whether a member with this role is the team's only owner."""
     return role == Role.OWNER and (await OWNER_COUNT.one(db, team_id=team_id))[0] == 1
 
 
@@ -201,13 +201,13 @@ def owner_needed(team_names: list[str]) -> Failure:
 
 
 async def require_an_owner(tx: Connection, team_id: str) -> None:
-    """After a change that took an owner away, with the team locked."""
+    """Refuses a change that left the team with no owner. Call it afterwards, with the team locked."""
     if not (await OWNER_COUNT.one(tx, team_id=team_id))[0]:
         raise forbidden("A team must keep an owner. Make someone else an owner first.")
 
 
 async def enrol(tx: Connection, user_id: str, team_id: str, role: Role | None) -> None:
-    """With the team locked. Given no role, a member keeps theirs, and a team with no owner gets one."""
+    """Adds a member to a locked team. With no role given, they keep theirs, or become owner if there is none."""
     has_owner = (await OWNER_COUNT.one(tx, team_id=team_id))[0]
     who = {"user_id": user_id, "team_id": team_id}
     present = await _ROLE.first(tx, **who)

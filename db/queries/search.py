@@ -199,7 +199,7 @@ RETURN_TO_BACKLOG = Trusted(
 _titles = select(conversation.c.id, conversation.c.team_id, conversation.c.title).where(
     among(conversation.c.id)
 )
-# Lets messages be added meanwhile, but none be taken away. Waiting with others held could deadlock a deletion.
+# Allows new messages, but no deletions. Waiting while holding other locks could deadlock with a deletion.
 HOLD = Trusted(_titles.with_for_update(read=True, key_share=True, skip_locked=True))
 WAIT_FOR = Trusted(_titles.with_for_update(read=True, key_share=True))
 _last_indexed = (

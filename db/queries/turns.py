@@ -68,7 +68,7 @@ class StoredReply(NamedTuple):
 
 
 class Progress(NamedTuple):
-    """A reply after a reader's place in it."""
+    """The part of a reply that a reader has not yet received."""
 
     place: int
     turn: tuple[Any, ...]

@@ -60,7 +60,7 @@ _budget = select(team.c.monthly_budget_usd).where(team.c.id == param("team_id"))
 
 
 def _within_budget(total: ColumnElement[Any]) -> ColumnElement[bool]:
-    """False for an unknown cost, too, once there is a budget."""
+    """If there is a budget, an unknown cost counts as over it."""
     return or_(_budget.is_(None), total <= _budget)
 
 

@@ -19,7 +19,7 @@ def _contents() -> list[Column[Any]]:
         Column("issue_date", Date),
         Column("due_date", Date),
         Column("description", Text),
-        Column("identity", Text),  # supplier and number, spelled so that a repeat is equal
+        Column("identity", Text),  # supplier and number, normalized to find duplicates
         required("read_method"),
         required("filename"),
         stamp(),

@@ -1,4 +1,4 @@
-"""Finds the amounts on a page, and the label that each one answers to."""
+"""Finds the amounts on a page, and the label of each."""
 
 import re
 from dataclasses import dataclass, field

@@ -14,7 +14,7 @@ class Role(Enum):
     DUE = auto()
     NET = auto()
     VAT = auto()
-    PAID = auto()  # Also a balance brought forward: whatever parts the total from what is due.
+    PAID = auto()  # Also a balance brought forward: anything that makes the amount due differ from the total.
     CHARGE = auto()
     DISCOUNT = auto()
     ROUNDING = auto()

@@ -1,4 +1,4 @@
-"""Doubts that come from arithmetic alone, and so hold beside labels that the rules do not know."""
+"""Detects subtotals and balances by arithmetic alone, which works even with labels that the rules do not know."""
 
 from decimal import Decimal
 

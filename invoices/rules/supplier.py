@@ -1,4 +1,4 @@
-"""The supplier: the name under its label or, on a letterhead, the name with the most signs of being it."""
+"""The supplier: the name under its label or, on a letterhead, the name with the most evidence."""
 
 import re
 from collections import Counter
@@ -133,7 +133,7 @@ def _letterhead(layout: Layout, cells: list[Cell], total_row: int) -> str | None
 
 
 def _credit_logo_to_full_name(signs: dict[str, set[str]]) -> None:
-    """A logo that says "Example" speaks for the one "Example Supplies Ltd" on the page."""
+    """A logo that says "Example" counts as evidence for the one "Example Supplies Ltd" on the page."""
     for logo in [name for name, held in signs.items() if "top" in held and "legal form" not in held]:
         full = [name for name, held in signs.items() if name.startswith(logo) and "legal form" in held]
         if len(full) == 1:

@@ -1,4 +1,4 @@
-"""Chooses the invoice's total. A label alone is believed only when no other figure speaks against it."""
+"""Chooses the invoice's total. A label alone is trusted only if no other amount contradicts it."""
 
 from dataclasses import replace
 from decimal import Decimal
@@ -15,7 +15,7 @@ _CENT = Decimal("0.01")
 
 
 def invoice_total(figures: Figures) -> Figure | None:
-    """Sums that are repeated in a second currency, for the tax office, give way to the one billed."""
+    """Prefers the billed currency where sums are repeated in another for the tax office."""
     billed = {figure.currency for figure in figures.of(Role.DUE)} - {None, "$"}
     if len(billed) == 1:
         figures = replace(
@@ -24,7 +24,7 @@ def invoice_total(figures: Figures) -> Figure | None:
     total = _total(figures)
     if total is None or not figures.has_two_currencies or total.currency in billed:
         return total
-    # Those sums need not name their currency, so the total must be borne out by what is to be paid.
+    # Those sums need not name their currency, so the total must be confirmed by the amount due.
     due = figures.of(Role.DUE)
     paid = sum({abs(figure.value) for figure in figures.of(Role.PAID)})
     if any(abs(abs(figure.value) + part - abs(total.value)) < 1 for figure in due for part in (0, paid)):

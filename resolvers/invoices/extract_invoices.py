@@ -10,13 +10,12 @@ from chartside.assistant.invoice_reading import read_invoice
 from chartside.assistant.log_entries import InvoicesEntry
 from chartside.core.errors import Failure, invalid, not_found
 from chartside.core.ids import Kind, check_id, new_id
-from chartside.core.text import check_text
+from chartside.core.text import check_text, single_line
 from chartside.db.database import Connection
 from chartside.db.queries import invoices
 from chartside.db.queries.conversations import Conversation, ConversationState
 from chartside.db.queries.idempotency import earlier_ids
 from chartside.db.queries.messages import MessageRole
-from chartside.invoices.fields import storable_text
 from chartside.invoices.reading import MAX_FILE_BYTES, Finished
 from chartside.resolvers.context import Context
 from chartside.resolvers.conversations import messages
@@ -55,7 +54,7 @@ def _load(files: Sequence[File]) -> tuple[list[Attached], list[str]]:
     for file in files:
         file.content.seek(0)
         attached.append(
-            Attached(storable_text(file.name, 120) or "invoice", file.content.read(MAX_FILE_BYTES + 1))
+            Attached(single_line(file.name, 120) or "invoice", file.content.read(MAX_FILE_BYTES + 1))
         )
     return attached, [hashlib.sha256(each.content).hexdigest() for each in attached]
 
