@@ -5,14 +5,17 @@ from enum import StrEnum
 from .link import Driver
 from .mysql.link import MYSQL
 from .postgresql.link import POSTGRESQL
+from .trino.link import TRINO
 
 
 class ConnectionKind(StrEnum):
     POSTGRESQL = "POSTGRESQL"
     MYSQL = "MYSQL"
+    TRINO = "TRINO"
 
 
 DRIVERS: dict[str, Driver] = {
     ConnectionKind.POSTGRESQL: POSTGRESQL,
     ConnectionKind.MYSQL: MYSQL,
+    ConnectionKind.TRINO: TRINO,
 }

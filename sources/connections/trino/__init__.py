@@ -1,0 +1,1 @@
+"""Connections to Trino, and through it to the warehouses that it reads."""
