@@ -19,11 +19,11 @@ from chartside.db.queries.messages import MessageRole
 from chartside.db.queries.turns import LIVE
 from chartside.resolvers.history.log_checks import MAX_IMPORTED_MESSAGE_LENGTH
 from chartside.sources.files.dates import parse_moment
-from chartside.sources.files.delimited import read_delimited
-from chartside.sources.files.grid import NATIVE, Grid, Row, quoted
-from chartside.sources.files.options import DateOrder
-from chartside.sources.files.records import read_json
-from chartside.sources.files.text import open_text
+from chartside.sources.files.formats.delimited import read_delimited
+from chartside.sources.files.formats.records import read_json
+from chartside.sources.files.formats.text import open_text
+from chartside.sources.files.grid import NATIVE, quoted
+from chartside.sources.files.options import DateOrder, ReadOptions
 
 COLUMNS = ("user", "role", "content", "created_at")
 _ROLES = dict.fromkeys(("user", "human"), MessageRole.USER) | dict.fromkeys(
@@ -43,13 +43,6 @@ class Threads:
     problems: list[str] = field(default_factory=list)
 
 
-def _with_last_row(grid: Grid) -> Iterator[list[Row]]:
-    """A last message that says "total" is no sum."""
-    yield from grid.batches
-    if grid.total:
-        yield [grid.total]
-
-
 def _rows(path: Path, encoding: str | None) -> Iterator[list[str]]:
     """Each row's cells, in the order of COLUMNS."""
     with path.open("rb") as file, open_text(file, encoding) as text:
@@ -59,11 +52,11 @@ def _rows(path: Path, encoding: str | None) -> Iterator[list[str]]:
             return
         is_json = opening[0] in "{["
         grid = (
-            read_json(text.read(), True, lambda _: None)
+            read_json(text.read(), True, ReadOptions(), lambda _: None)
             if is_json
             else read_delimited(text, keep_indents=True)
         )
-        for batch in _with_last_row(grid):
+        for batch in grid.batches:
             names = [re.sub(r"[\W_]", "", name.lower()) for name in grid.names]
             if absent := [name for name in COLUMNS if name.replace("_", "") not in names]:
                 raise invalid(

@@ -7,7 +7,8 @@ from typing import Annotated
 
 import typer
 
-from chartside.sources.files.options import DateOrder, DecimalMark, ReadOptions
+from chartside.sources.files.options import DateOrder, DecimalMark, ReadOptions, Unpivot
+from chartside.sources.source import ColumnType
 
 app = typer.Typer(help="Load files into datasets.", no_args_is_help=True)
 
@@ -27,6 +28,13 @@ def progress_bar() -> Iterator[Callable[[str, float], None]]:
             bars.update(tasks[stage], completed=fraction)
 
         yield report
+
+
+def _column_type(text: str) -> tuple[str, ColumnType]:
+    name, _, wanted = text.rpartition("=")
+    if not name or wanted.upper() not in ColumnType.__members__:
+        raise typer.BadParameter(f"Write --column-type as NAME=TYPE, with one of {', '.join(ColumnType)}.")
+    return name, ColumnType(wanted.upper())
 
 
 @app.command()
@@ -50,17 +58,40 @@ def load(
         DecimalMark | None, typer.Option(case_sensitive=False, help="Settles numbers such as 1,234.")
     ] = None,
     encoding: Annotated[str | None, typer.Option(help="By default it is detected.")] = None,
+    header_row: Annotated[int | None, typer.Option(help="Counted from 1; 0 if there is no header.")] = None,
+    column_type: Annotated[list[str] | None, typer.Option(help="Such as zip=text. May be repeated.")] = None,
+    keep_row: Annotated[
+        list[int] | None, typer.Option(help="A row that only looks like a total or a note. May be repeated.")
+    ] = None,
+    skip_row: Annotated[list[int] | None, typer.Option(help="A row to leave out. May be repeated.")] = None,
+    unpivot: Annotated[
+        list[str] | None, typer.Option(help="A column to turn into rows. May be repeated.")
+    ] = None,
+    names_to: Annotated[str, typer.Option(help="With --unpivot: the column for their headings.")] = "Period",
+    values_to: Annotated[str, typer.Option(help="With --unpivot: the column for their cells.")] = "Value",
 ) -> None:
-    """Make a dataset of a file, or replace one's contents, and print its id."""
+    """Make a dataset of a file, or replace one's contents, and print its id. Notes go to standard error."""
     from chartside.core.errors import Failure
+    from chartside.db.queries.datasets import Dataset
     from chartside.resolvers.charts import dashboards
     from chartside.resolvers.datasets import datasets
+    from chartside.sources.registry import notes_of
 
     from .support import acting_as, run
 
     if (dashboard is None) == (replace is None):
         raise typer.BadParameter("Give either --dashboard or --replace.")
-    options = ReadOptions(sheet, date_order, decimal_mark, encoding)
+    options = ReadOptions(
+        sheet=sheet,
+        date_order=date_order,
+        decimal_mark=decimal_mark,
+        encoding=encoding,
+        header_row=header_row,
+        column_types=tuple(map(_column_type, column_type or ())),
+        unpivot=Unpivot(tuple(unpivot), names_to, values_to) if unpivot else None,
+        keep_rows=tuple(keep_row or ()),
+        skip_rows=tuple(skip_row or ()),
+    )
     flags = {
         "dateOrder": "--date-order",
         "decimalMark": "--decimal-mark",
@@ -68,18 +99,22 @@ def load(
         "encoding": "--encoding",
     }
 
-    async def work() -> str:
+    async def work() -> Dataset:
         async with acting_as(user) as context:
             with path.open("rb") as content, progress_bar() as report:
                 file = datasets.File(content, path.name)
                 try:
                     if replace:
-                        return (await datasets.replace(context, replace, file, options, report)).id
+                        return await datasets.replace(context, replace, file, options, report)
                     dashboard_id = await dashboards.id_by_name(context, dashboard or "")
-                    return (await datasets.upload(context, dashboard_id, file, name, options, report)).id
+                    return await datasets.upload(context, dashboard_id, file, name, options, report)
                 except Failure as failure:
                     if failure.field in flags:
                         failure.message += f" Use {flags[failure.field]}."
                     raise
 
-    print(run(work()))
+    dataset = run(work())
+    for note in notes_of(dataset):
+        # A note quotes the file, whose control characters a terminal would obey.
+        typer.echo("Note: " + "".join(c if c.isprintable() else " " for c in note.message), err=True)
+    print(dataset.id)

@@ -2,6 +2,7 @@
 
 import os
 from contextlib import suppress
+from dataclasses import asdict
 from pathlib import PurePath
 from typing import BinaryIO, NamedTuple
 
@@ -20,7 +21,7 @@ from chartside.resolvers.results import Deleted
 from chartside.sources.files.load import Progress
 from chartside.sources.files.options import ReadOptions
 from chartside.sources.files.parsed import ParsedTable
-from chartside.sources.source import Table, columns_to_json
+from chartside.sources.source import Note, Table, columns_to_json
 from chartside.sources.uploads.store import ROWS
 
 from .reading import read_for_caller
@@ -35,6 +36,8 @@ class File(NamedTuple):
 
 class FilePreview(NamedTuple):
     table: Table
+    last_rows: Table
+    notes: tuple[Note, ...]
     row_count: int
     sheets: tuple[str, ...]
     sheet: str | None
@@ -62,6 +65,11 @@ def _contents(upload_id: str, parsed: ParsedTable) -> dict[str, object]:
     return {"column_list": columns, "row_count": parsed.row_count, "schema_name": "", "relation": upload_id}
 
 
+async def _save_reading(tx: Queryable, dataset_id: str, parsed: ParsedTable, options: ReadOptions) -> None:
+    notes, used = [asdict(note) for note in parsed.notes], asdict(options) | {"sheet": parsed.sheet}
+    await datasets.SET_READING.run(tx, id=dataset_id, note_list=notes, read_options=used)
+
+
 async def _after_saving(context: Context, dataset: Dataset, parsed: ParsedTable) -> Dataset:
     with suppress(OSError):  # the upload is safe in the database, and the first chart will say what is wrong
         await context.services.sources.uploads.keep_copy(dataset.relation, ROWS, parsed.file)
@@ -74,7 +82,9 @@ async def preview_file(context: Context, dashboard_id: str, file: File, options:
         context.db, context.viewer, check_id(dashboard_id, Kind.DASHBOARD, "dashboardId")
     )
     parsed = await _read(context, dashboard.team_id, file, options)
-    return FilePreview(parsed.preview(20), parsed.row_count, parsed.sheets, parsed.sheet)
+    return FilePreview(
+        parsed.preview(20), parsed.ending(), parsed.notes, parsed.row_count, parsed.sheets, parsed.sheet
+    )
 
 
 async def upload(
@@ -107,6 +117,7 @@ async def upload(
             connection_id=None,
             **_contents(upload_id, parsed),
         )
+        await _save_reading(tx, dataset_id, parsed, options)
         await sources.uploads.save(tx, upload_id, team_id, dataset_id, parsed.file, progress)
         await quota.enforce(tx, team_id)
         dataset = await visible_dataset(tx, viewer, dataset_id)
@@ -135,6 +146,7 @@ async def replace(
         await uploads.DELETE.run(tx, id=replaced.relation)
         await sources.uploads.save(tx, upload_id, dataset.team_id, dataset_id, parsed.file, progress)
         await datasets.REPLACE.run(tx, id=dataset_id, **_contents(upload_id, parsed))
+        await _save_reading(tx, dataset_id, parsed, options)
         await quota.enforce(tx, dataset.team_id)
         dataset = await visible_dataset(tx, viewer, dataset_id)
     return await _after_saving(context, dataset, parsed)

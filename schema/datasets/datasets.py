@@ -14,7 +14,7 @@ from chartside.resolvers.datasets import connections, datasets
 from chartside.schema.common import INPUT, DeleteResult, Id, Node, result
 from chartside.schema.fields import Info, argument, derived, described, enum, field, later, mutation, resolved
 from chartside.schema.scalars import JSON, Upload, file_of
-from chartside.sources.files.options import DateOrder, DecimalMark, ReadOptions
+from chartside.sources.files.options import DateOrder, DecimalMark, ReadOptions, Unpivot
 from chartside.sources.registry import columns_of, notes_of
 from chartside.sources.source import ColumnType
 
@@ -98,9 +98,26 @@ class Dataset(Node):
 @strawberry.type(description="A file as it would be read. Nothing was saved.")
 class FilePreview:
     table: Table = described("Its first 20 rows.")
+    last_rows: Table = described("Its last 5 rows.")
+    notes: list[Note] = described("What was skipped, guessed or set aside.")
     row_count: int = described("How many rows it has.")
     sheets: list[str] = described("A workbook's sheets; otherwise empty.")
     sheet: str | None = described("The sheet that was read.")
+
+
+@strawberry.input(description="The type that a column must have.")
+class ColumnTypeInput:
+    column: str = described("Its name, as a preview shows it.")
+    type: ColumnType = described("A value that cannot have it refuses the file.")
+
+
+@strawberry.input(
+    description="Turns these columns into rows: their headings go to `namesTo`, and their cells to `valuesTo`."
+)
+class UnpivotInput:
+    columns: list[str] = described("Their names, as a preview shows them.")
+    names_to: str = described("A new column's name, such as year.")
+    values_to: str = described("A new column's name, such as sales.")
 
 
 @strawberry.input
@@ -110,9 +127,27 @@ class FileInput:
     date_order: DateOrder | None = described("Settles dates that fit two readings.")
     decimal_mark: DecimalMark | None = described("Settles numbers that fit two readings.")
     encoding: str | None = described("Such as windows-1250; by default it is detected.")
+    header_row: int | None = described(
+        "Counted from 1, as in a spreadsheet. 0 means that there is no header."
+    )
+    column_types: list[ColumnTypeInput] | None = described("Overrules the types that the values suggest.")
+    unpivot: UnpivotInput | None = described("For years or months that are laid out as columns.")
+    keep_rows: list[int] | None = described("Rows to keep though they look like totals or notes, from 1.")
+    skip_rows: list[int] | None = described("Rows to leave out, counted from 1.")
 
     def options(self) -> ReadOptions:
-        return ReadOptions(self.sheet, self.date_order, self.decimal_mark, self.encoding)
+        turned = self.unpivot
+        return ReadOptions(
+            sheet=self.sheet,
+            date_order=self.date_order,
+            decimal_mark=self.decimal_mark,
+            encoding=self.encoding,
+            header_row=self.header_row,
+            column_types=tuple((each.column, each.type) for each in self.column_types or ()),
+            unpivot=Unpivot(tuple(turned.columns), turned.names_to, turned.values_to) if turned else None,
+            keep_rows=tuple(self.keep_rows or ()),
+            skip_rows=tuple(self.skip_rows or ()),
+        )
 
 
 @strawberry.input(description="A file to look at before uploading it.")

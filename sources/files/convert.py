@@ -1,202 +1,171 @@
-"""Gives each staged column a name and a type, and has DuckDB write them all as Parquet."""
+"""Takes the staged cells through every rule in turn, and has DuckDB write the result as Parquet."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
-from decimal import Decimal, localcontext
+from dataclasses import replace
 from functools import partial
 from typing import IO
 
-from chartside.core.decimals import EXACT
 from chartside.core.errors import invalid
 from chartside.sources.source import Column, ColumnType
-from chartside.sources.uploads.file_format import is_wide, stored_type
 
-from . import conventions, limits, shapes
-from .cells import Kind, classify
-from .dates import day_from_number
-from .grid import NATIVE, Grid, OnProgress, Row, tidy
+from . import amounts, conventions, limits, meanings
+from .cells import Kind
+from .columns import Plan, date_plan, odd_values_sql, part_sql, plan_column, text_plan
+from .grid import NATIVE, Grid, OnProgress, tidy
+from .layout.total_rows import remove_totals
+from .layout.unpivot import offer_unpivot, unpivot
+from .notes import note
 from .options import ReadOptions
-from .staging import THREADS, Staging, path_of, tidy_sql
-from .survey import Survey
+from .staging import THREADS, Staging, path_of
+from .survey import Survey, named
 
-_DATE_NAME = re.compile(r"(?i:day|week|month|datum|fecha|(?:.*(?<![ _]to)[ _])?date)|.*[a-z](?<!To)Date")
 _ROW_GROUP_ROWS = 122_880  # DuckDB's own unit of parallel work
 _ROW_GROUP_BYTES = 32 << 20  # a row group is held in memory while it is written
-
-
-@dataclass(frozen=True, slots=True)
-class Plan:
-    """How one stored column is made from one column of the file."""
-
-    column: Column
-    sql: str  # an expression over the staged cells
-    position: int  # in the file
-    convention: str = ""  # the decimal mark or date order, where one had to be chosen
+_MOST_MARKS = 10  # named in a note
 
 
 def convert(
     grid: Grid, staging: Staging, options: ReadOptions, output: IO[bytes], on_progress: OnProgress
 ) -> list[Column]:
-    staging.widen(len(grid.names))
-    plans = _plan_table(grid, staging, options, on_progress)
-    if grid.total and not _adds_up(grid.total, staging, plans):
-        staging.add_rows([grid.total])
-        plans = _plan_table(grid, staging, options, on_progress)
+    plans = _Planner(grid, staging, options, _arrange(grid, staging, options, on_progress)).plans()
+    limits.check_size(0, len(plans))
     row_bytes = staging.byte_count // max(staging.row_count, 1) + 16 * len(plans)
     staging.database.execute(
-        f"COPY (SELECT {', '.join(f'{plan.sql} AS {plan.column.key}' for plan in plans)} FROM cells) "
+        f"COPY (SELECT {', '.join(f'{plan.sql} AS c{index}' for index, plan in enumerate(plans))} FROM cells) "
         f"TO {path_of(output)} (FORMAT parquet, USE_TMP_FILE false, COMPRESSION snappy, "
         f"ROW_GROUP_SIZE {max(2_048, min(_ROW_GROUP_ROWS, _ROW_GROUP_BYTES // row_bytes))})"
     )
     on_progress(1)
-    return [plan.column for plan in plans]
+    return [replace(plan.column, key=f"c{index}") for index, plan in enumerate(plans)]
 
 
-def _plan_table(grid: Grid, staging: Staging, options: ReadOptions, on_progress: OnProgress) -> list[Plan]:
+def _arrange(
+    grid: Grid, staging: Staging, options: ReadOptions, on_progress: OnProgress
+) -> dict[str, Survey]:
+    """Leaves only rows of data in `staging`. A step that changes the cells is followed by a new survey."""
+    staging.widen(len(grid.names))
+    staging.remove_rows(grid.row_ids(options.skip_rows, staging.next_row_id))
+    if grid.repeated_headers:
+        grid.notes.append(note("header_repeated", rows=grid.repeated_headers))
+    survey = partial(_survey, grid, staging, on_progress)
+    columns = survey()
+    as_text = {name for name, wanted in options.column_types if wanted is ColumnType.TEXT}
+    if hours := [
+        n for n, each in columns.items() if n not in as_text and meanings.read_durations(each, staging)
+    ]:
+        grid.notes.append(note("durations", columns=hours))
+        columns = survey()
+    if remove_totals(grid, staging, list(columns.values()), options):
+        columns = survey()
+    if options.unpivot:
+        unpivot(grid, staging, columns, options.unpivot, as_text)
+        columns = survey()
+    else:
+        offer_unpivot(grid, columns)
+    for name, wanted in dict(options.column_types).items():
+        columns[name] = meanings.with_type(name, named(columns, name, "columnTypes"), wanted, grid, staging)
+    return columns
+
+
+def _survey(grid: Grid, staging: Staging, on_progress: OnProgress) -> dict[str, Survey]:
+    """By the names that the columns will have. Those with no name and no values are left out."""
+    names: list[str] = []
     surveys = []
     filled = staging.one("SELECT count(COLUMNS(*)) FROM cells")
     with ThreadPoolExecutor(THREADS) as threads:  # Python reads one column while DuckDB scans another
-        for survey in threads.map(partial(Survey, staging), [f"c{n}" for n in range(staging.width)], filled):
-            surveys.append(survey)
-            on_progress(len(surveys) / staging.width / 2)
-    plans: list[Plan] = []
-    added: list[Plan] = []
-    for position, (heading, survey) in enumerate(zip(grid.names, surveys, strict=False)):
-        name = " ".join(tidy(heading).replace(NATIVE, "").replace("\ufeff", "").split())
-        if not name and survey.is_blank:
-            continue
-        if len(name) > limits.NAME_CHARACTERS:
-            raise limits.exceeded(limits.NAME_CHARACTERS, "characters in a column's name")
-        name = name or f"Column {len(plans) + 1}"
-        convention = conventions.choose(name, survey, surveys, options, grid.point_is_usual)
-        plans.append(Plan(*_plan_column(name, survey, convention, staging), position, convention))
-        if survey.kind is not Kind.WORDS and survey.odd_count(survey.kind):
-            added.append(Plan(*_odd_values(f"{name} (text)", survey, staging), position))
-    if not plans:
+        found = threads.map(partial(Survey, staging), [f"c{n}" for n in range(len(grid.names))], filled)
+        for done, (heading, survey) in enumerate(zip(grid.names, found, strict=True), 1):
+            on_progress(done / staging.width / 2)
+            name = " ".join(tidy(heading).replace(NATIVE, "").replace("\ufeff", "").split())
+            if len(name) > limits.NAME_CHARACTERS:
+                raise limits.exceeded(limits.NAME_CHARACTERS, "characters in a column's name")
+            if name or not survey.is_blank:
+                names.append(name or f"Column {len(names) + 1}")
+                surveys.append(survey)
+    if not names:
         raise invalid("file", "The file holds no table: it is empty.")
-    plans += added
-    limits.check_size(0, len(plans))
-    names = _distinct([plan.column.name for plan in plans])
-    return [
-        replace(plan, column=replace(plan.column, name=name, key=f"c{index}"))
-        for index, (plan, name) in enumerate(zip(plans, names, strict=True))
-    ]
-
-
-def _plan_column(name: str, survey: Survey, convention: str, staging: Staging) -> tuple[Column, str]:
-    kind = survey.kind
-    if kind is Kind.WORDS:
-        return Column(name, ColumnType.TEXT, sql_type="text"), tidy_sql(survey.column)
-    if kind is Kind.NUMBER and _DATE_NAME.fullmatch(name) and (days := _as_days(survey, convention, staging)):
-        return Column(name, ColumnType.DATE, sql_type="date"), staging.lookup(survey.column, days, "DATE")
-    readings = {
-        value: cell.reading(convention) if cell.kind is kind else None
-        for value, cell in survey.single_values.items()
-    }
-    if kind is Kind.NUMBER:
-        return _numbers(name, survey, convention, readings, staging)
-    if kind is Kind.MOMENT:
-        return _moments(name, survey, convention, readings, staging)
-    sql = staging.lookup(survey.column, readings, "BOOLEAN")
-    return Column(name, ColumnType.BOOLEAN, sql_type="boolean"), sql
-
-
-def _numbers(
-    name: str, survey: Survey, mark: str, readings: dict[str, str | None], staging: Staging
-) -> tuple[Column, str]:
-    examples = [classify(example).reading(mark) for example in survey.number_shapes.values()]
-    numbers = [Decimal(text).normalize(EXACT) for text in (*examples, *readings.values()) if text]
-    scale = max(0, *(-int(number.as_tuple().exponent) for number in numbers))
-    whole_digits = max(0, *(number.adjusted() + 1 if number else 0 for number in numbers))
-    precision = max(1, whole_digits + scale)
-    column = Column(name, ColumnType.NUMBER, sql_type="numeric", precision=precision, scale=scale)
-
-    def stored(text: str) -> str:
-        return str(int(Decimal(text).scaleb(scale, EXACT))) if is_wide(column) else f"{Decimal(text):f}"
-
-    sql = shapes.number_sql(survey.column, survey.number_shapes, mark, column) if examples else ""
-    if survey.days:  # a stray date and time among the numbers
-        sql = f"CASE WHEN NOT contains({survey.column}, ':') THEN {sql or 'NULL'} END"
-    singles = {value: text and stored(text) for value, text in readings.items()}
-    return column, staging.lookup(survey.column, singles, stored_type(column), sql)
-
-
-def _moments(
-    name: str, survey: Survey, order: str, readings: dict[str, str | None], staging: Staging
-) -> tuple[Column, str]:
-    if not survey.days and survey.details[Kind.MOMENT] == {"date"}:
-        return Column(name, ColumnType.DATE, sql_type="date"), staging.lookup(survey.column, readings, "DATE")
-    sql = ""
-    if survey.days:
-        days = {text: cell.reading(order)[:10] for text, cell in survey.days.items()}
-        are_iso = all(text in (day, f"{day} ", f"{day}T") for text, day in days.items())
-        day = None if are_iso else staging.lookup(shapes.day_part(survey.column), days, "DATE")
-        sql = shapes.timestamp_sql(survey.column, survey.clock_shapes, day)
-        if survey.number_shapes:  # a stray number among the dates
-            sql = f"CASE WHEN contains({survey.column}, ':') THEN {sql} END"
-    singles = {value: iso and shapes.in_utc(iso).isoformat() for value, iso in readings.items()}
-    sql = staging.lookup(survey.column, singles, "TIMESTAMP", sql)
-    if "timestamptz" in survey.details[Kind.MOMENT]:
-        return Column(name, ColumnType.DATETIME, sql_type="timestamptz"), f"make_timestamptz(epoch_us({sql}))"
-    has_times = f"SELECT 1 FROM cells WHERE ({sql})::TIME <> TIME '00:00' LIMIT 1"
-    if "timestamp" in survey.details[Kind.MOMENT] or any(staging.rows(has_times)):
-        return Column(name, ColumnType.DATETIME, sql_type="timestamp"), sql
-    return Column(name, ColumnType.DATE, sql_type="date"), f"({sql})::DATE"
-
-
-def _as_days(survey: Survey, mark: str, staging: Staging) -> dict[str, str] | None:
-    """The date that each number stands for, if all of them stand for one."""
-    days = {}
-    for (value,) in staging.rows(
-        f"SELECT DISTINCT {survey.column} FROM cells WHERE {survey.column} NOT NULL"
-    ):
-        cell = classify(value)
-        if cell.kind is Kind.NUMBER:
-            if not (day := day_from_number(cell.reading(mark))):
-                return None
-            days[value] = day
-    return days
-
-
-def _odd_values(name: str, survey: Survey, staging: Staging) -> tuple[Column, str]:
-    """A text column that keeps the few values which do not fit their column's type."""
-    source, kind = survey.column, survey.kind
-    are_odd = {
-        value: str(cell.kind not in (kind, Kind.MISSING)) for value, cell in survey.single_values.items()
-    }
-    # A value that was not read singly has a shape: a clock's if it holds a colon, or else a number's.
-    shaped = {Kind.NUMBER: f"contains({source}, ':')", Kind.MOMENT: f"NOT contains({source}, ':')"}
-    is_odd = staging.lookup(source, are_odd, "BOOLEAN", shaped.get(kind, "true"))
-    return Column(name, ColumnType.TEXT, sql_type="text"), f"CASE WHEN {is_odd} THEN {tidy_sql(source)} END"
+    return dict(zip(_distinct(names), surveys, strict=True))
 
 
 def _distinct(names: list[str]) -> Iterator[str]:
     """Numbers the repeats, without taking a name that another column has."""
     taken, seen = set(names), set()
     for name in names:
-        candidate, number = name, 1
-        while name in seen and candidate in taken:
-            number += 1
-            candidate = f"{name} ({number})"
+        unused = _unused(name, taken) if name in seen else name
         seen.add(name)
-        taken.add(candidate)
-        yield candidate
+        taken.add(unused)
+        yield unused
 
 
-def _adds_up(total: Row, staging: Staging, plans: list[Plan]) -> bool:
-    """Whether some column sums to its cell in `total`, as nearly as rounded values can."""
-    with localcontext(EXACT):
-        for plan in plans:
-            cell = classify(total[plan.position])
-            if plan.column.type is not ColumnType.NUMBER or cell.kind is not Kind.NUMBER:
-                continue
-            wide = is_wide(plan.column)
-            (text,) = staging.one(f"SELECT sum(({plan.sql}){'::BIGNUM' * wide})::VARCHAR FROM cells")
-            actual = Decimal(text).scaleb(-(plan.column.scale or 0) if wide else 0)
-            stated = Decimal(cell.reading(plan.convention))
-            last_digit = Decimal(1).scaleb(int(stated.as_tuple().exponent))
-            if stated and abs(stated - actual) <= min(last_digit * staging.row_count, abs(stated) / 1000):
-                return True
-    return False
+def _unused(name: str, taken: Collection[str]) -> str:
+    candidate, number = name, 1
+    while candidate in taken:
+        number += 1
+        candidate = f"{name} ({number})"
+    return candidate
+
+
+class _Planner:
+    """Plans the file's own columns, and after them those that keep what would otherwise be lost."""
+
+    def __init__(
+        self, grid: Grid, staging: Staging, options: ReadOptions, columns: dict[str, Survey]
+    ) -> None:
+        self._grid, self._staging, self._options, self._columns = grid, staging, options, columns
+        self._types = dict(options.column_types)
+        self._plans: dict[str, Plan] = {}
+
+    def plans(self) -> list[Plan]:
+        for name, survey in self._columns.items():
+            if name not in self._types and (text := meanings.label_example(survey, self._staging)):
+                survey.chosen_kind = Kind.WORDS
+                self._note("kept_as_labels", column=name, text=text)
+        self._plans = {name: self._plan(name, survey) for name, survey in self._columns.items()}
+        units = amounts.currency_columns(self._columns, self._plans, self._staging)
+        for name, survey in self._columns.items():
+            if survey.kind is not Kind.WORDS:
+                self._keep_the_rest(name, survey)
+            if amounts.has_several_currencies(survey):
+                units[name] = self._add(
+                    f"{name} (currency)", part_sql(survey, self._staging, amounts.own_currency)
+                )
+        for name, unit in units.items():
+            self._plans[name].column = replace(self._plans[name].column, unit_column=unit)
+            self._note("currencies", columns=[name], into=unit)
+        return list(self._plans.values())
+
+    def _plan(self, name: str, survey: Survey) -> Plan:
+        staging, wanted = self._staging, self._types.get(name)
+        convention = conventions.choose(name, self._columns, self._options, self._grid, staging)
+        if not wanted and (days := meanings.numbers_as_days(name, survey, convention, staging)):
+            self._note("numbers_as_dates", columns=[name])
+            return date_plan(name, staging.lookup(survey.column, days, "DATE"))
+        plan = plan_column(name, survey, convention, staging)
+        if wanted is ColumnType.DATE and plan.column.type is not wanted:
+            return date_plan(name, f"({plan.sql})::DATE")
+        if wanted is ColumnType.DATETIME and plan.column.type is not wanted:
+            return Plan(Column(name, wanted, sql_type="timestamp"), f"({plan.sql})::TIMESTAMP")
+        return plan
+
+    def _keep_the_rest(self, name: str, survey: Survey) -> None:
+        """Whatever the column's cells held besides values of its type."""
+        if count := survey.odd_count(survey.kind):
+            sql = odd_values_sql(survey, self._staging)
+            (text,) = self._staging.one(f"SELECT {sql} AS odd FROM cells WHERE odd NOT NULL LIMIT 1")
+            self._note(
+                "values_set_aside", column=name, into=self._add(f"{name} (text)", sql), count=count, text=text
+            )
+        if survey.flags - {""}:
+            into = self._add(f"{name} (flag)", part_sql(survey, self._staging, lambda cell: cell.flag))
+            self._note("flags", columns=[name], into=[into])
+        if survey.missing_marks:
+            self._note("missing_marks", columns=[name], marks=sorted(survey.missing_marks)[:_MOST_MARKS])
+
+    def _add(self, name: str, sql: str) -> str:
+        name = _unused(name, self._plans)
+        self._plans[name] = text_plan(name, sql)
+        return name
+
+    def _note(self, code: str, **values: object) -> None:
+        self._grid.notes.append(note(code, **values))

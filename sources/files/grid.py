@@ -1,12 +1,14 @@
 """What every reader hands over: named columns of text, a batch of rows at a time."""
 
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from itertools import islice
 from typing import TypeVar
 
 from chartside.core.text import storable
+from chartside.sources.source import Note
 
 Row = list[str]
 OnProgress = Callable[[float], None]  # called with the fraction that is done
@@ -34,7 +36,23 @@ class Grid:
     sheet: str | None = None
     encoding: str | None = None
     rows_above: int = 0  # the rows before the data: titles, the header and units
-    total: Row | None = None  # a last row labelled as a total; known once the batches are read
+    number_columns: list[int] = field(default_factory=list)  # going by the first rows
+    kept_rows: frozenset[int] = frozenset()  # these stay, whatever they look like
+    # These three grow while the batches are read.
+    gaps: list[int] = field(default_factory=list)  # for each row that is not staged, the next one's rowid
+    repeated_headers: list[int] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
+    source_row: Callable[[int], int] = int  # once columns are turned into rows: a rowid's earlier value
+
+    def row_number(self, row_id: int) -> int:
+        """Where a staged row is in the file, counted from 1 as a spreadsheet does."""
+        row_id = self.source_row(row_id)
+        return self.rows_above + 1 + row_id + bisect_right(self.gaps, row_id)
+
+    def row_ids(self, numbers: Sequence[int], end: int) -> list[int]:
+        """The rowids below `end` of those of the file's rows that were staged."""
+        places = ((bisect_left(range(end), number, key=self.row_number), number) for number in numbers)
+        return [row_id for row_id, number in places if row_id < end and self.row_number(row_id) == number]
 
 
 def batch_size(width: int) -> int:
@@ -56,7 +74,11 @@ def tidy(cell: str) -> str:
     return cell
 
 
-def quoted(text: str) -> str:
+def shortened(text: str) -> str:
     """A name or a value, short enough for a message."""
     text = storable(text.replace(NATIVE, ""), nul="")
-    return f"'{text[:60]}…'" if len(text) > 60 else f"'{text}'"
+    return f"{text[:60]}…" if len(text) > 60 else text
+
+
+def quoted(text: str) -> str:
+    return f"'{shortened(text)}'"

@@ -26,7 +26,7 @@ from typing import IO, Any, BinaryIO
 
 from chartside.core.errors import invalid
 from chartside.core.processes import start_socket_worker
-from chartside.sources.source import Column, ColumnType
+from chartside.sources.source import Column, ColumnType, Note
 
 from . import limits
 from .options import ReadOptions
@@ -40,7 +40,7 @@ Progress = Callable[[str, float], None]
 IDLE_SECONDS = 60
 _REUSE_BELOW_BYTES = 256 << 20  # a worker that has grown past this ends, to give its memory back
 _MEMORY_CHECK_SECONDS = 0.02
-_MAX_OPTION_LENGTH = 255
+_MAX_FILENAME_LENGTH = 255
 _OUT_OF_MEMORY = (
     *("MemoryError", "Out of Memory", "bad_alloc", "can't start new thread", "allocate memory"),
     *("memory allocation", "capacity overflow"),  # from the workbook reader
@@ -57,16 +57,14 @@ async def read_table(
     progress: Progress | None = None,
     memory_bytes: int = limits.MEMORY_BYTES,
 ) -> ParsedTable:
-    for field, value in (("sheet", options.sheet), ("encoding", options.encoding)):
-        if value and len(value) > _MAX_OPTION_LENGTH:
-            raise invalid(field, f"The {field}'s name is longer than {_MAX_OPTION_LENGTH} characters.")
+    options.check()
     loop = asyncio.get_running_loop()
 
     def report(stage: str, fraction: float) -> None:
         if progress:
             loop.call_soon_threadsafe(progress, stage, fraction)
 
-    reading = _Reading(file, filename[-_MAX_OPTION_LENGTH:], options, memory_bytes, report)
+    reading = _Reading(file, filename[-_MAX_FILENAME_LENGTH:], options, memory_bytes, report)
     try:
         return await loop.run_in_executor(_threads, reading.run)
     finally:
@@ -91,12 +89,10 @@ class _Worker:
                 "-m", f"{__package__}.worker", self._spill_folder, socket=theirs.fileno(), stderr=self._errors
             )
 
-    def ask(
-        self, request: str, files: list[IO[bytes]], memory_bytes: int, report: Progress
-    ) -> dict[str, Any] | None:
+    def ask(self, files: list[IO[bytes]], memory_bytes: int, report: Progress) -> dict[str, Any] | None:
         """The worker's answer, or None if it died or outgrew `memory_bytes`."""
         with suppress(ConnectionError):
-            socket.send_fds(self._socket, [request.encode()], [file.fileno() for file in files])
+            socket.send_fds(self._socket, [b"\n"], [file.fileno() for file in files])
             for line in self._lines(memory_bytes):
                 message: dict[str, Any] = json.loads(line)
                 if "stage" not in message:
@@ -200,20 +196,24 @@ class _Reading:
                 raise invalid(answer["field"], answer["refusal"])
             table = answer["table"]
             columns = tuple(Column(**c | {"type": ColumnType(c["type"])}) for c in table["columns"])
+            notes = tuple(Note(**each) for each in table["notes"])
+            table |= {"columns": columns, "sheets": tuple(table["sheets"]), "notes": notes}
             output.seek(0)
             unless_read.pop_all()
-            return ParsedTable(**table | {"columns": columns, "sheets": tuple(table["sheets"])}, file=output)
+            return ParsedTable(**table, file=output)
 
     def _answer(self, output: IO[bytes]) -> dict[str, Any]:
         worker = self._worker = _idle.take() or _Worker()
         answer = None
         try:
-            with tempfile.TemporaryFile() as copy:
+            with tempfile.TemporaryFile() as copy, tempfile.TemporaryFile() as request:
+                request.write(self._request.encode())
+                request.seek(0)
                 self._file.seek(0)
                 shutil.copyfileobj(self._file, copy, 1 << 20)
                 copy.flush()
                 if not self._cancelled:
-                    answer = worker.ask(self._request, [copy, output], self._memory_bytes, self._progress)
+                    answer = worker.ask([request, copy, output], self._memory_bytes, self._progress)
             if answer is None:
                 raise self._cause_of_death(worker)
             return answer

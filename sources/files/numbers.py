@@ -15,6 +15,28 @@ _CODE = (
     r"USD|EUR|GBP|JPY|CNY|CHF|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|RON|INR|BRL|MXN|ZAR|SGD|HKD|KRW|TRY|UAH"
     r"|Kč|zł|kr\.?|Ft|Fr\.|lei|Rs\.?|円|元"
 )
+_CURRENCY = re.compile(f"{_SYMBOL}|{_CODE}")
+# $, ¥ and kr stand for several currencies, and so stay as they are.
+_CODES_OF_SIGNS = {
+    "€": "EUR",
+    "£": "GBP",
+    "₹": "INR",
+    "₩": "KRW",
+    "₽": "RUB",
+    "₺": "TRY",
+    "₴": "UAH",
+    "kr.": "kr",
+    "US$": "USD",
+    "CA$": "CAD",
+    "AU$": "AUD",
+    "A$": "AUD",
+    "R$": "BRL",
+    "円": "JPY",
+    "Kč": "CZK",
+    "zł": "PLN",
+    "Ft": "HUF",
+    "Fr.": "CHF",
+}
 _PARTS = re.compile(
     rf"(?P<before>[-+(]?) ?(?P<prefix>{_SYMBOL}|(?:{_CODE})(?= )|%)? *(?P<inner>[-+(]?) ?"
     r"(?P<digits>[.,]?[0-9](?:[0-9.,' ]*[0-9])?)(?P<exponent>[eE][-+]?[0-9]{1,3})?"
@@ -32,20 +54,25 @@ def _digits(mark: str, groups: str) -> re.Pattern[str]:
 
 
 _DIGITS = {DecimalMark.POINT: _digits(".", ",' "), DecimalMark.COMMA: _digits(",", ".' ")}
-_NATIVE_NUMBER = re.compile(NATIVE + r"(-?[0-9]*\.?[0-9]+(?:[eE][-+]?[0-9]{1,3})?)(%?)")
+_NATIVE_NUMBER = re.compile(NATIVE + r"(-?[0-9]*\.?[0-9]+(?:[eE][-+]?[0-9]{1,3})?)(?:(%)| ([^0-9]{1,8}))?")
 _UNGROUP = str.maketrans("", "", ".,' ")
 
 
 class Number(NamedTuple):
     readings: dict[str, str]  # in plain digits, under each decimal mark that fits
-    unit: str
+    unit: str  # % or a currency
+
+
+def currency_of(sign: str) -> str | None:
+    """One name for the ways to write a currency, such as € and EUR."""
+    return _CODES_OF_SIGNS.get(sign, sign) if _CURRENCY.fullmatch(sign) else None
 
 
 def parse_number(text: str) -> Number | None:
     if len(text) > _LONGEST:
         return None
     if native := _NATIVE_NUMBER.fullmatch(text):
-        return Number(dict.fromkeys(DecimalMark, native[1]), native[2])
+        return Number(dict.fromkeys(DecimalMark, native[1]), native[2] or native[3] or "")
     if not text.isascii():
         text = text.translate(_CHARACTERS)
     parts = _PARTS.fullmatch(text)
@@ -63,4 +90,5 @@ def parse_number(text: str) -> Number | None:
                 readings[mark] = f"{sign}{whole or 0}{'.' + fraction if fraction else ''}{exponent}"
     if prefix in ("$", "US$", "£", "¥", "₹") and "," in digits and DecimalMark.POINT in readings:
         readings.pop(DecimalMark.COMMA, None)  # nobody's $1,234 is a dollar and a bit
-    return Number(readings, prefix or suffix) if readings else None
+    unit = prefix or suffix
+    return Number(readings, _CODES_OF_SIGNS.get(unit, unit)) if readings else None

@@ -8,10 +8,11 @@ from decimal import Decimal
 from typing import IO
 
 from chartside.core.decimals import EXACT, trimmed
-from chartside.sources.source import Cell, Column, ColumnType, Table
+from chartside.sources.source import Cell, Column, ColumnType, Note, Table
 from chartside.sources.uploads.file_format import is_wide
 
 PREVIEW_ROWS = 20
+LAST_ROWS = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,13 +24,21 @@ class ParsedTable:
     encoding: str | None  # Python's name for the one that was used; None unless the file is text
     file: IO[bytes]  # Parquet; it has no name, so closing it frees the space
     first_rows: Sequence[Sequence[str | None]]  # the stored values, as DuckDB prints them
+    last_rows: Sequence[Sequence[str | None]]
+    notes: tuple[Note, ...]
 
     def __post_init__(self) -> None:
         weakref.finalize(self, self.file.close)
 
     def preview(self, first: int) -> Table:
         """The first rows, PREVIEW_ROWS at most."""
-        rows = [list(map(_value, self.columns, row)) for row in self.first_rows[: max(0, first)]]
+        return self._table(self.first_rows[: max(0, first)])
+
+    def ending(self) -> Table:
+        return self._table(self.last_rows)
+
+    def _table(self, texts: Sequence[Sequence[str | None]]) -> Table:
+        rows = [list(map(_value, self.columns, row)) for row in texts]
         return Table(self.columns, rows, truncated=len(rows) < self.row_count)
 
 

@@ -75,6 +75,7 @@ class Staging:
     def clear(self) -> None:
         self.database.execute("CREATE OR REPLACE TABLE cells (c0 VARCHAR)")
         self.width, self.row_count, self.byte_count = 1, 0, 0
+        self.next_row_id = 0
 
     def widen(self, width: int) -> None:
         limits.check_size(self.row_count, width)
@@ -107,14 +108,29 @@ class Staging:
     def add_query(self, query: str, byte_count: int, parameters: Sequence[str] = ()) -> None:
         self.byte_count += byte_count
         limits.check_unpacked(self.byte_count)
-        self.row_count += self.database.execute(f"INSERT INTO cells {query}", parameters).fetchall()[0][0]
+        added = self.database.execute(f"INSERT INTO cells {query}", parameters).fetchall()[0][0]
+        self.row_count += added
+        self.next_row_id += added
         limits.check_size(self.row_count, self.width)
 
     def remove_rows(self, row_ids: list[int]) -> None:
         if row_ids:
             listed = f"""SELECT unnest(from_json('{row_ids}', '["BIGINT"]'))"""
-            self.database.execute(f"DELETE FROM cells WHERE rowid IN ({listed})")
-            self.row_count -= len(row_ids)
+            self.row_count -= self.one(f"DELETE FROM cells WHERE rowid IN ({listed})")[0]
+
+    def rewrite(self, column: str, values: Mapping[str, str]) -> None:
+        if values:
+            self.database.execute(
+                f"UPDATE cells SET {column} = {self.lookup(column, values, 'VARCHAR', column)}"
+            )
+
+    def distinct(self, column: str, condition: str = "true") -> Iterator[str]:
+        """A column's values, in the order of their first rows."""
+        query = f"SELECT {column} FROM cells WHERE {column} NOT NULL AND {condition} GROUP BY 1 ORDER BY min(rowid)"
+        return (value for (value,) in self.rows(query))
+
+    def first_row(self, column: str, value: str) -> int:
+        return int(self.one(f"SELECT min(rowid) FROM cells WHERE {column} = {literal(value)}")[0])
 
     def one(self, query: str) -> tuple[Any, ...]:
         return self.database.execute(query).fetchall()[0]

@@ -5,10 +5,13 @@ each distinct value that is left. So the sample affects only the speed, never th
 """
 
 from collections import Counter
+from collections.abc import Mapping
+
+from chartside.core.errors import invalid
 
 from . import shapes
 from .cells import VALUES, Cell, Kind, classify
-from .grid import NATIVE, tidy
+from .grid import NATIVE, quoted, tidy
 from .shapes import ClockShape, NumberShape
 from .staging import Staging
 
@@ -27,29 +30,40 @@ class Survey:
         self.examples: dict[Kind, dict[object, str]] = {kind: {} for kind in VALUES}
         self.is_blank = True
         self.has_commas = False
+        self.flags: set[str] = set()  # with "" if some number has none
+        self.missing_marks: set[str] = set()
+        self.first_text = ""  # the first value found that is of no other kind
+        self.chosen_kind: Kind | None = None  # overrules what the values suggest
         # Each value is covered by one of these: a number's shape, a clock's shape and a day, or itself.
         self.number_shapes: dict[NumberShape, str] = {}  # with an example of each
         self.clock_shapes: set[ClockShape] = set()
         self.days: dict[str, Cell] = {}
         self.single_values: dict[str, Cell] = {}
-        self._staging, self._filled = staging, filled
+        self._staging, self.filled = staging, filled
         self._most_odd = max(1, filled // _ONE_ODD_VALUE_IN)
         self._is_text = bool(filled) and not (self._read_sample() and self._read_all())
 
     @property
     def kind(self) -> Kind:
+        if self.chosen_kind:
+            return self.chosen_kind
         kind = max(VALUES, key=self.counts.__getitem__)
         fitting, details = self.counts[kind], self.details[kind]
         allowed = max(1, fitting // _ONE_ODD_VALUE_IN) if fitting >= 4 else 0
         if self._is_text or not fitting or self.odd_count(kind) > allowed:
             return Kind.WORDS
-        # Dollars and euros, or 5% and 0.05, must not be added up.
-        mixed_units = len(details - {""}) > 1 or {"%", ""} <= details
-        if kind is Kind.NUMBER and (self.counts[Kind.CODE] or mixed_units):
+        mixed_units = "%" in details and len(details) > 1  # 5% and 0.05 must not be added up
+        # A letter after every number is a unit, unless it says "provisional" or "estimated".
+        are_units = not self.missing_marks and "" not in self.flags and self.flags & set("bdfnsu")
+        if kind is Kind.NUMBER and (self.counts[Kind.CODE] or mixed_units or are_units):
             return Kind.WORDS
         if "timestamptz" in details and len(details) > 1:
             return Kind.WORDS
         return kind
+
+    @property
+    def is_all_missing(self) -> bool:
+        return self.counts[Kind.MISSING] == self.filled
 
     def odd_count(self, kind: Kind) -> int:
         """How many values are neither of this kind nor missing."""
@@ -58,7 +72,7 @@ class Survey:
     def _read_sample(self) -> bool:
         """Learns the common shapes. False if the column has proved to be text."""
         step = _SAMPLE_STEP if self._staging.row_count > _SMALL_TABLE else 1
-        words, wanted = 0, 200 + self._filled // 1_000
+        words, wanted = 0, 200 + self.filled // 1_000
         # This order spreads the first values over a large table, and is the file's own in a small one.
         for value, count in self._staging.rows(
             f"SELECT {self.column}, count(*) FROM cells WHERE rowid % {step} = 0 AND {self.column} NOT NULL "
@@ -67,6 +81,7 @@ class Survey:
             cell = classify(value)
             if cell.kind in (Kind.WORDS, Kind.CODE):
                 self.is_blank, words = False, words + count
+                self.first_text = self.first_text or value
                 if words > self._most_odd:
                     return False
                 continue
@@ -84,7 +99,7 @@ class Survey:
         covered = shapes.matches(self.column, (shape.pattern for shape in self.number_shapes))
         if self.clock_shapes:
             covered += f" OR {self._read_days()}"
-        if self.counts.total() == self._filled:
+        if self.counts.total() == self.filled:
             return True
         for value, count in self._staging.rows(
             f"SELECT {self.column}, count(*) FROM cells WHERE {self.column} NOT NULL AND NOT ({covered}) "
@@ -96,7 +111,7 @@ class Survey:
             self._note(value, cell, count)
             if not cell.readings and self.counts[Kind.WORDS] + self.counts[Kind.CODE] > self._most_odd:
                 return False
-        self.counts[Kind.NUMBER] += self._filled - self.counts.total()  # all the others have a number's shape
+        self.counts[Kind.NUMBER] += self.filled - self.counts.total()  # all the others have a number's shape
         return True
 
     def _read_days(self) -> str:
@@ -130,11 +145,23 @@ class Survey:
     def _note(self, value: str, cell: Cell, count: int) -> None:
         self.counts[cell.kind] += count
         self.is_blank = self.is_blank and not tidy(value)
+        is_number = cell.kind is Kind.NUMBER
+        if is_number or cell.flag:
+            self.flags.add(cell.flag)
+        if cell.kind is Kind.MISSING and tidy(value):
+            self.missing_marks.add(tidy(value))
         if not cell.readings:
             return
-        is_number = cell.kind is Kind.NUMBER
         self.has_commas |= is_number and "," in value
         if not is_number or tidy(value).strip("0.," + NATIVE):  # a bare zero suits any unit
             self.details[cell.kind].add(cell.detail)
         results = list(cell.readings.values())
         self.examples[cell.kind].setdefault((*cell.readings, *map(results.index, results)), value)
+
+
+def named(columns: Mapping[str, Survey], name: str, field: str) -> Survey:
+    """The column that an option names."""
+    if name not in columns:
+        listed = ", ".join(map(quoted, list(columns)[:50]))
+        raise invalid(field, f"The file has no column {quoted(name)}. Its columns are {listed}.")
+    return columns[name]

@@ -1,6 +1,6 @@
 """The process that reads files, one at a time. Whatever a file does to it, the server lives on.
 
-Standard input is a socket. A request is JSON, with the descriptors of the file and of the Parquet to write.
+Standard input is a socket. A request is three descriptors: the options as JSON, the file, and the Parquet to write.
 The answer is a line of JSON for each step of progress, then one for the table or the refusal.
 """
 
@@ -25,14 +25,15 @@ from chartside.core.processes import limit_this_process
 
 from . import cells, limits
 from .convert import convert
-from .delimited import stage_delimited
+from .formats.delimited import stage_delimited
+from .formats.parquet import stage_parquet
+from .formats.records import read_json
+from .formats.text import open_text
 from .grid import Grid, OnProgress
+from .notes import merged, note
 from .options import ReadOptions
-from .parquet import stage_parquet
-from .parsed import PREVIEW_ROWS
-from .records import read_json
+from .parsed import LAST_ROWS, PREVIEW_ROWS
 from .staging import Staging, path_of
-from .text import open_text
 
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _JSON_START = re.compile(r'\s*(?:\{\s*["}]|\[\s*(?:[\[{]|\]\s*$))')
@@ -50,14 +51,16 @@ def read_file(
     """Writes the Parquet to `output`, and returns the other fields of a `ParsedTable`."""
     grid = _stage(file, filename, options, staging, stage_progress("reading"))
     columns = convert(grid, staging, options, output, stage_progress("converting"))
-    first_rows = f"SELECT COLUMNS(*)::VARCHAR FROM read_parquet({path_of(output)}) LIMIT {preview_rows}"
+    rows = f"SELECT COLUMNS('^c')::VARCHAR FROM read_parquet({path_of(output)}, file_row_number = true)"
     return {
         "columns": tuple(columns),
         "row_count": staging.row_count,
         "sheets": grid.sheets,
         "sheet": grid.sheet,
         "encoding": grid.encoding,
-        "first_rows": list(staging.rows(first_rows)),
+        "first_rows": list(staging.rows(f"{rows} LIMIT {preview_rows}")),
+        "last_rows": list(staging.rows(f"{rows} WHERE file_row_number >= {staging.row_count - LAST_ROWS}")),
+        "notes": merged(grid.notes),
     }
 
 
@@ -70,12 +73,13 @@ def _stage(
     file.seek(0)
     on_progress(0)
     if signature in _WORKBOOK_SIGNATURES:
-        from .workbook import read_workbook  # slow to import, and most files are not workbooks
+        from .formats.workbook import read_workbook  # slow to import, and most files are not workbooks
 
-        grid = read_workbook(file, options.sheet, on_progress)
+        grid = read_workbook(file, options, on_progress)
     elif options.sheet is not None:
         raise invalid("sheet", "The file is not a workbook, so it has no sheets.")
     elif signature == b"PAR1" and (extension == ".parquet" or b"\x15" in os.pread(file.fileno(), 1, 4)):
+        options.refuse_header_row()
         return stage_parquet(file, staging)
     else:
         size = os.fstat(file.fileno()).st_size
@@ -84,10 +88,14 @@ def _stage(
             is_json = one_per_line or extension == ".json" or _JSON_START.match(text.read(1024))
             text.seek(0)
             if is_json:
-                grid = read_json(text.read(), one_per_line, on_progress)
+                grid = read_json(text.read(), one_per_line, options, on_progress)
             else:
-                grid = stage_delimited(text, staging, lambda: on_progress(file.tell() / size))
+                grid = stage_delimited(text, options, staging, lambda: on_progress(file.tell() / size))
             grid.encoding = text.encoding.removesuffix("-sig")
+            if not options.encoding and not grid.encoding.startswith("utf"):
+                grid.notes.insert(
+                    0, note("encoding_guessed", encoding=grid.encoding.replace("cp125", "windows-125"))
+                )
     for rows in grid.batches:
         staging.add_rows(rows)
     grid.batches = ()  # frees the sheet or the text
@@ -127,14 +135,17 @@ def _end_with_server(server: socket.socket, spill_folder: str) -> None:
 
 
 def _answer(server: socket.socket, staging: Staging, spill_folder: str) -> None:
-    message, descriptors, _, _ = socket.recv_fds(server, 65_536, 2)
-    filename, settings, memory_bytes = json.loads(message)
+    _, descriptors, _, _ = socket.recv_fds(server, 1, 3)
+    with open(descriptors[0], "rb") as request:
+        filename, settings, memory_bytes = json.load(request)
     _set_limits(memory_bytes)
     result: dict[str, Any]
-    with open(descriptors[0], "rb") as file, open(descriptors[1], "wb") as output:
+    with open(descriptors[1], "rb") as file, open(descriptors[2], "wb") as output:
         staging.confine([file, output], spill_folder, memory_bytes)
         try:
-            table = read_file(file, filename, ReadOptions(**settings), staging, output, _stage_progress)
+            table = read_file(
+                file, filename, ReadOptions.from_json(settings), staging, output, _stage_progress
+            )
             result = {"table": table}
         except Failure as failure:
             result = {"field": failure.field, "refusal": failure.message}

@@ -91,14 +91,14 @@ def test_encoding_is_detected(parse, encoding, text):
     assert content.encode(encoding).decode(parsed.encoding) == content
 
 
-def test_letters_that_come_late_are_utf_8_or_asked_about(read, refusal):
+def test_letters_that_come_late_are_read(read):
     content = "region,amount\n" + "North,12\n" * 9_000 + "Łódź,7\n"
     assert read(content)["region"][-1] == "Łódź"
-    assert refusal(content.encode("cp1250")).startswith("encoding: The file is not valid utf-8")
     assert read(content.encode("cp1250"), encoding="cp1250")["region"][-1] == "Łódź"
 
 
-def test_a_character_may_straddle_the_end_of_the_detected_part(read):
+def test_a_character_may_straddle_the_end_of_the_detected_part(read, monkeypatch):
+    monkeypatch.setattr("chartside.sources.files.formats.text._DETECTION_BYTES", 16_384)
     for padding in ("", "x", "xx"):
         assert set(read(f"name{padding}\n" + "東京大阪\n" * 2_000)[f"name{padding}"]) == {"東京大阪"}
 
@@ -119,7 +119,7 @@ def test_a_long_file_starts_right_below_its_header(read, refusal, encoding):
     content = 'sep=;\r\nPřehled\r\n"město\nči obec";n\r\n' + "".join(f"Plzeň;{n}\r\n" for n in range(2_000))
     assert read(content.encode(encoding)) == {"město či obec": ["Plzeň"] * 2_000, "n": list(range(2_000))}
     damaged = content.encode().replace(b";1500", b"\xff;1500")
-    assert refusal(damaged).startswith("encoding: The file is not valid utf-8")
+    assert refusal(damaged, encoding="utf-8").startswith("encoding: The file is not valid utf-8")
 
 
 @pytest.mark.parametrize(

@@ -48,7 +48,7 @@ def test_workbook_cells(read):
         "at": ["2026-01-02T03:00:00", "2026-01-03T00:00:00"],
         "ok": [True, False],
         "clock": ["09:00:00", None],
-        "span": ["36:00:00", None],
+        "span": [36, None],
         "2026": [1, None],
     }
 

@@ -14,9 +14,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from chartside.core.errors import Failure
-from chartside.sources.files import delimited
 from chartside.sources.files.cells import Kind, classify
 from chartside.sources.files.dates import parse_moment
+from chartside.sources.files.formats import delimited
 from chartside.sources.files.grid import tidy
 from chartside.sources.files.numbers import parse_number
 
@@ -126,6 +126,7 @@ def stored_form(text, among_times=False):
 def test_any_spelling_is_stored_as_the_rules_read_it(read):
     draw = random.Random(2)
     values = {text for _ in range(30_000) if parse_number(text := scrambled(draw)) or parse_moment(text)}
+    values = {text for text in values if classify(text).readings.keys() & {"COMMA", "DMY"}}
     record = {f"v{index}": value for index, value in enumerate(draw.sample(sorted(values), 200))}
     table = read(json.dumps([record]), decimal_mark="COMMA", date_order="DMY")
     assert table == {name: [stored_form(value)] for name, value in record.items()}
@@ -167,7 +168,8 @@ def test_a_long_column_is_stored_as_the_rules_read_each_value(read, spelling):
     values[47], values[94], values[500], values[501] = *strays, "n/a", ""
     expected[47] = expected[94] = expected[500] = expected[501] = None
     content = "k;v\n" + "".join(f"k;{value}\n" for value in values)
-    table = read(content, decimal_mark="COMMA", date_order="DMY")
+    mark = None if spelling in ("both marks", "exponents", "floats", "wide") else "COMMA"
+    table = read(content, decimal_mark=mark, date_order="DMY")
     assert table["v"] == expected
     assert {row: text for row, text in enumerate(table["v (text)"]) if text} == {47: strays[0], 94: strays[1]}
 

@@ -99,7 +99,6 @@ def test_date(column, text, iso):
         ["NA", "DE", "None", "-"],
         ["1.2.10", "1.3.11"],
         ["10²", "10³"],
-        ["$5", "€5"],
         ["5%", "0.05"],
         ["2026-02-30"],
         ["2026-01-31T10:00Z", "2026-01-31T10:00"],
@@ -197,7 +196,7 @@ def test_an_option_that_cannot_apply_is_not_guessed_around(refusal):
 def test_a_column_of_both_orders_settles_nothing(read, refusal):
     content = "day,n\n13/01/2026,1\n01/13/2026,2\n03/04/2026,3\n"
     assert "'03/04/2026'" in refusal(content)
-    assert read(content, date_order="DMY")["day"] == ["2026-01-13", "2026-01-13", "2026-04-03"]
+    assert "Row 3 has '01/13/2026'" in refusal(content, date_order="DMY")
 
 
 def test_another_column_settles_it(read):

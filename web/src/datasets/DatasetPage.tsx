@@ -6,6 +6,7 @@ import { graphql, mutate, useQuery } from "@/api";
 import { paths } from "@/app/paths";
 import { useAssistant } from "@/chat";
 import { useT as useDashboardT } from "@/dashboards/messages";
+import { NoteList } from "@/notes/NoteList";
 import { useTeamOf } from "@/session";
 import { NewChartDialog } from "@/studio/NewChartDialog";
 import { ActionMenu } from "@/ui/buttons";
@@ -29,6 +30,9 @@ const DatasetQuery = graphql(`
         id
         name
         teamId
+      }
+      notes {
+        ...Note
       }
       ...DatasetSummary
     }
@@ -118,6 +122,11 @@ export default function DatasetPage({ id }: { id: string }) {
           </>
         )}
       </PageHeader>
+      {dataset.notes.length > 0 && (
+        <Section title={t.howRead}>
+          <NoteList notes={dataset.notes} />
+        </Section>
+      )}
       <Section title={t.preview} hint={t.previewHint(ROWS_SHOWN)} flush>
         {preview ? <TypedTable table={preview} className="max-h-[60dvh]" /> : <PendingPart query={rows} />}
       </Section>

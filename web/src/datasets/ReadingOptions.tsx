@@ -2,7 +2,11 @@ import type { PreviewFileInput } from "@/gql/graphql";
 import { entriesOf, SelectField } from "@/ui/fields";
 import { useT } from "./messages";
 
-export type Reading = Pick<PreviewFileInput, "sheet" | "dateOrder" | "decimalMark" | "encoding">;
+export type Reading = Omit<PreviewFileInput, "file" | "dashboardId">;
+type Choice = "sheet" | "dateOrder" | "decimalMark" | "encoding";
+
+// These name one sheet's rows and columns.
+const UNSET = { headerRow: null, columnTypes: null, unpivot: null, keepRows: null, skipRows: null };
 
 const ENCODINGS = [
   ...["utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32"],
@@ -24,13 +28,13 @@ interface Props {
 export function ReadingOptions({ reading, onChange, sheets, sheet, asked }: Props) {
   const t = useT();
   const detect = ["", t.detect] as const;
-  const option = (name: keyof Reading, options: (readonly [string, string])[], chosen?: string | null) => (
+  const option = (name: Choice, options: (readonly [string, string])[], chosen?: string | null) => (
     <SelectField
       label={t[name]}
       options={options}
       value={reading[name] ?? chosen ?? ""}
       aria-invalid={asked === name}
-      onChange={(value) => onChange({ ...reading, [name]: value || undefined })}
+      onChange={(value) => onChange({ ...(name === "sheet" && UNSET), [name]: value || undefined })}
     />
   );
   return (

@@ -8,8 +8,9 @@ import type { Values } from "@/ui/forms";
 import { useCommon } from "@/ui/messages";
 import { ErrorNote, Loading } from "@/ui/states";
 import { useT } from "./messages";
+import { Overrules } from "./Overrules";
+import { Preview } from "./Preview";
 import { type Reading, ReadingOptions } from "./ReadingOptions";
-import { TypedTable } from "./TypedTable";
 
 // Checked here too: a browser that is still sending sees the server's refusal as a lost connection.
 const MAX_BYTES = 200 * 2 ** 20;
@@ -21,6 +22,12 @@ graphql(`
     sheet
     table {
       ...Table
+    }
+    lastRows {
+      ...Table
+    }
+    notes {
+      ...Note
     }
   }
 `);
@@ -64,7 +71,8 @@ type Source = Reading & { file: File };
 function usePreview(dashboardId: string, source: Source | undefined) {
   const [last, setLast] = useState<{
     source: Source;
-    sheets: string[];
+    /** The latest that could be read. Its sheets and columns stay on offer while an option is refused. */
+    read?: FilePreviewFragment;
     preview?: FilePreviewFragment;
     error?: unknown;
   }>();
@@ -76,20 +84,21 @@ function usePreview(dashboardId: string, source: Source | undefined) {
       return mutate(PreviewFile, { input: { dashboardId, ...source } }, controller);
     };
     read().then(
-      (preview) => controller.signal.aborted || setLast({ source, preview, sheets: preview.sheets }),
+      (preview) => controller.signal.aborted || setLast({ source, preview, read: preview }),
       (error: unknown) =>
         controller.signal.aborted ||
-        // The sheets stay on offer when the chosen one cannot be read.
         setLast((before) => ({
           source,
           error,
-          sheets: before?.source.file === source.file ? before.sheets : [],
+          read: before?.source.file === source.file ? before.read : undefined,
         })),
     );
     return () => controller.abort();
   }, [dashboardId, source]);
   const { preview, error } = (last?.source === source && last) || {};
-  return { preview, error, sheets: (last?.source.file === source?.file && last?.sheets) || [] };
+  const read = last?.source.file === source?.file ? last?.read : undefined;
+  const columns = read?.table.columns.map(({ name }) => name) ?? [];
+  return { preview, error, sheets: read?.sheets ?? [], columns };
 }
 
 interface Props {
@@ -104,7 +113,9 @@ export function UploadDialog({ dashboardId, datasetId, onSaved, onClose }: Props
   const t = useT();
   const common = useCommon();
   const [source, setSource] = useState<Source>();
-  const { preview, error, sheets } = usePreview(dashboardId, source);
+  const { preview, error, sheets, columns } = usePreview(dashboardId, source);
+  const change = (reading: Reading) => setSource(source && { ...source, ...reading });
+  const asked = error instanceof ApiError ? error.field : null;
 
   async function save(values: Values) {
     if (!source) return;
@@ -138,18 +149,14 @@ export function UploadDialog({ dashboardId, datasetId, onSaved, onClose }: Props
           )}
           <ReadingOptions
             reading={source}
-            onChange={(reading) => setSource({ ...source, ...reading })}
+            onChange={change}
             sheets={sheets}
             sheet={preview?.sheet}
-            asked={error instanceof ApiError ? error.field : null}
+            asked={asked}
           />
+          <Overrules reading={source} onChange={change} columns={columns} asked={asked} />
           {preview ? (
-            <div>
-              <p role="status" className="mb-2 text-muted">
-                {t.rowCount(preview.rowCount)} · {t.columnCount(preview.table.columns.length)}
-              </p>
-              <TypedTable table={preview.table} className="max-h-60 rounded-field border border-border" />
-            </div>
+            <Preview preview={preview} reading={source} onChange={change} />
           ) : error ? (
             <ErrorNote error={error} />
           ) : (

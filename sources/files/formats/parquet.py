@@ -1,5 +1,6 @@
 """Reads Parquet. Its values become text like any other file's, so that the same rules give them a type."""
 
+import struct
 from collections.abc import Iterator
 from typing import Any, BinaryIO, NamedTuple
 
@@ -7,10 +8,11 @@ import duckdb
 from duckdb.sqltypes import DuckDBPyType
 
 from chartside.core.errors import invalid
+from chartside.sources.files import limits
+from chartside.sources.files.grid import NATIVE, Grid
+from chartside.sources.files.staging import Staging, path_of
 
-from . import limits
-from .grid import NATIVE, Grid
-from .staging import Staging, path_of
+from .arrow_schema import duration_units
 
 _EXACT_NUMBERS = ("tinyint", "smallint", "integer", "bigint", "hugeint", "decimal")
 _COLLECTIONS = ("list", "array", "map", "union", "variant")
@@ -35,10 +37,21 @@ def _stage(path: str, staging: Staging) -> Grid:
     fields = _field(staging.rows(f"SELECT name, num_children FROM parquet_schema({path})"), 0).children
     table = f"read_parquet({path}, hive_partitioning = false)"
     types = staging.database.sql(f"FROM {table}").types
+    units = _duration_units(path, staging)
     columns = [
         column
         for index, (field, sql_type) in enumerate(zip(fields, types, strict=True), 1)
-        for column in _flattened(field.name, field, f"#{index}", sql_type, 1)
+        for column in (
+            [
+                (
+                    field.name,
+                    f"to_microseconds((#{index}::HUGEINT * 1000000 // {units[index - 1]})::BIGINT)",
+                    "interval",
+                )
+            ]
+            if index - 1 in units and sql_type.id == "bigint"
+            else _flattened(field.name, field, f"#{index}", sql_type, 1)
+        )
     ]
     (row_count,) = staging.one(f"SELECT count(*) FROM {table}")
     limits.check_size(row_count, len(columns))
@@ -54,6 +67,14 @@ def _stage(path: str, staging: Staging) -> Grid:
     staging.widen(len(columns))
     staging.add_query(f"SELECT {', '.join(texts)} FROM {table}", byte_count)
     return Grid([name for name, _, _ in columns], (), point_is_usual=True)
+
+
+def _duration_units(path: str, staging: Staging) -> dict[int, int]:
+    schemas = staging.rows(f"SELECT value FROM parquet_kv_metadata({path}) WHERE key = 'ARROW:schema'")
+    try:
+        return next((duration_units(schema) for (schema,) in schemas), {})
+    except (ValueError, IndexError, struct.error):
+        raise invalid("file", "The Parquet file's Arrow schema is damaged.") from None
 
 
 def _field(schema: Iterator[tuple[Any, ...]], depth: int) -> _Field:
@@ -82,6 +103,8 @@ def _as_text(sql: str, kind: str) -> str:
         return f"CASE WHEN isfinite({sql}) THEN '{NATIVE}' || {sql}::VARCHAR END"
     if kind.removeprefix("u") in _EXACT_NUMBERS:
         return f"'{NATIVE}' || {sql}::VARCHAR"
+    if kind == "interval":
+        return f"'{NATIVE}' || to_microseconds(epoch_us({sql}))::VARCHAR"
     if kind in _COLLECTIONS:
         return f"to_json({sql})::VARCHAR"
     if kind == "blob":

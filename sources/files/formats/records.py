@@ -8,10 +8,10 @@ from typing import Any
 
 from chartside.core.errors import invalid
 from chartside.core.text import without_surrogates
-
-from . import limits
-from .grid import NATIVE, Grid, OnProgress, Row, batch_size, quoted
-from .layout import find_table
+from chartside.sources.files import limits
+from chartside.sources.files.grid import NATIVE, Grid, OnProgress, Row, batch_size, quoted
+from chartside.sources.files.layout.header import find_table
+from chartside.sources.files.options import ReadOptions
 
 _SPACE = re.compile(r"[ \t\r\n]*")
 _COMMA = re.compile(r"[ \t\r\n]*(,?)[ \t\r\n]*")
@@ -36,15 +36,16 @@ _decode = json.JSONDecoder(
 ).raw_decode
 
 
-def read_json(text: str, one_per_line: bool, on_progress: OnProgress) -> Grid:
+def read_json(text: str, one_per_line: bool, options: ReadOptions, on_progress: OnProgress) -> Grid:
     items = _items(text, one_per_line, on_progress)
     first = next(items, None)
     items = chain([first], items)
     if isinstance(first, list):
-        grid = find_table([_text(cell, 1) for cell in _expect(list, item)] for item in items)
+        grid = find_table(([_text(cell, 1) for cell in _expect(list, item)] for item in items), options)
     elif first is None:
         raise invalid("file", "The file holds no table: it is empty.")
     else:
+        options.refuse_header_row()
         names: list[str] = []
         grid = Grid(names, _batches(items, names))
     grid.point_is_usual = True

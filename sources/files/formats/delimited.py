@@ -6,6 +6,7 @@ notes are. DuckDB splits the long middle many times faster. If the middle is irr
 
 import csv
 import io
+import mmap
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
@@ -15,12 +16,14 @@ from typing import IO, BinaryIO, NamedTuple
 import duckdb
 
 from chartside.core.errors import Failure, invalid
+from chartside.sources.files import limits
+from chartside.sources.files.grid import SPACES, Grid, Row
+from chartside.sources.files.layout.header import find_table
+from chartside.sources.files.layout.rows import FOOTER_ROWS, data_batches, is_filler, is_skipped
+from chartside.sources.files.numbers import parse_number
+from chartside.sources.files.options import ReadOptions
+from chartside.sources.files.staging import Staging, literal, path_of
 
-from . import limits
-from .grid import SPACES, Grid, Row
-from .layout import FOOTER_ROWS, data_batches, find_table, is_filler
-from .numbers import parse_number
-from .staging import Staging, literal, path_of
 from .text import utf8_blocks
 
 _SEPARATORS = [",", ";", "\t", "|"]
@@ -36,23 +39,27 @@ class _Dialect(NamedTuple):
     separator: str
     skips_spaces: bool  # after a separator
     hint_lines: int  # 1 if the file starts with a line such as sep=;
+    quotes_first_cells: bool
 
 
 def read_delimited(text: IO[str], keep_indents: bool = False) -> Grid:
     """`keep_indents`: spaces after a separator belong to the value, unless the first line has them too."""
-    return _grid(text, _dialect(text, keep_indents))
+    return _grid(text, _dialect(text, keep_indents), ReadOptions())
 
 
 def stage_delimited(
-    text: "io.TextIOWrapper[BinaryIO]", staging: Staging, on_progress: Callable[[], None]
+    text: "io.TextIOWrapper[BinaryIO]",
+    options: ReadOptions,
+    staging: Staging,
+    on_progress: Callable[[], None],
 ) -> Grid:
     """Puts all the rows into `staging`."""
     dialect = _dialect(text, keep_indents=False)
-    grid = _grid(text, dialect)
+    grid = _grid(text, dialect, options)
     blocks = utf8_blocks(text, _text_above(text, dialect, grid.rows_above))
     if not _stage_with_duckdb(blocks, dialect, grid, staging, on_progress):
         staging.clear()
-        grid = _grid(text, dialect)
+        grid = _grid(text, dialect, options)
         for rows in grid.batches:
             staging.add_rows(rows)
             on_progress()
@@ -77,7 +84,6 @@ def _stage_with_duckdb(
     blocks: Iterator[bytes], dialect: _Dialect, grid: Grid, staging: Staging, on_progress: Callable[[], None]
 ) -> bool:
     """False if Python must read the file: it is short or irregular, or has a fault to be named by its line."""
-    width = len(grid.names)
     end, line_count = b"", 0
     for block in blocks:
         if _duckdb_would_differ(block, dialect.separator):
@@ -98,15 +104,32 @@ def _stage_with_duckdb(
     while quotes % 2 and (line := lines.readline()):
         quotes -= line.count('"')
         staging.scratch.write(line.encode())
+    last_text = lines.read()
+    if not _stage_middle(dialect.separator, len(grid.names), line_count, staging):
+        return False
+    if staging.row_count != line_count - last_text.count("\n"):
+        grid.gaps = _empty_lines(staging.scratch, dialect)
+    staging.scratch.truncate(0)
+    _remove_filler(grid, staging)
     try:
-        last_rows = list(chain.from_iterable(data_batches(grid, _rows(lines, dialect))))
+        rows = _rows(io.StringIO(last_text, newline=""), dialect)
+        last_rows = list(chain.from_iterable(data_batches(grid, rows, staging.next_row_id)))
     except Failure:
         return False
-    if len(last_rows) < FOOTER_ROWS or not _stage_middle(dialect.separator, width, line_count, staging):
-        return False
-    _remove_filler(grid.names, staging)
     staging.add_rows(last_rows)
-    return True
+    return len(last_rows) >= FOOTER_ROWS
+
+
+def _empty_lines(middle: IO[bytes], dialect: _Dialect) -> list[int]:
+    """DuckDB passes over these, but they count as rows. For each, the number of other rows before it."""
+    with mmap.mmap(middle.fileno(), 0, prot=mmap.PROT_READ) as data:
+        if data[0] not in b"\r\n" and data.find(b"\n\n") < 0 and data.find(b"\n\r\n") < 0:
+            return []
+    middle.seek(0)
+    with open(middle.fileno(), encoding="utf-8", newline="", closefd=False) as text:
+        rows = csv.reader(text, delimiter=dialect.separator, skipinitialspace=True)
+        places = [place for place, row in enumerate(rows) if not row]
+    return [place - earlier for earlier, place in enumerate(places)]
 
 
 def _duckdb_would_differ(block: bytes, separator: str) -> bool:
@@ -131,34 +154,34 @@ def _stage_middle(separator: str, width: int, line_count: int, staging: Staging)
             + (f" LIMIT {most_rows + 1}" if line_count > most_rows else ""),
             size,
         )
-        staging.scratch.truncate(0)
         return True
     return False
 
 
-def _remove_filler(names: Row, staging: Staging) -> None:
+def _remove_filler(grid: Grid, staging: Staging) -> None:
     """DuckDB finds the rows that could be filler, and `is_filler` judges each distinct one."""
     other_spaces = "".join(space for space in SPACES if space > "~")
     suspect = " AND ".join(
         f"(c{index} IS NULL OR c{index} < '!' OR c{index} = {literal(name.replace(chr(0), ''))} "
         f"OR (c{index} > '~' AND contains('{other_spaces}', c{index}[1])))"
-        for index, name in enumerate(names[:_COLUMNS_TO_SUSPECT])
+        for index, name in enumerate(grid.names[:_COLUMNS_TO_SUSPECT])
     )
-    staging.remove_rows(
-        [
-            row_id
-            for *row, row_ids in staging.rows(
-                f"SELECT *, list(rowid) FROM cells WHERE {suspect} GROUP BY ALL"
-            )
-            if is_filler([(cell or "").lstrip(" ") for cell in row], names)
-            for row_id in row_ids
-        ]
-    )
+    row_ids = [
+        (row_id, cells)
+        for *row, row_ids in staging.rows(f"SELECT *, list(rowid) FROM cells WHERE {suspect} GROUP BY ALL")
+        if is_filler(cells := [(cell or "").lstrip(" ") for cell in row], grid.names)
+        for row_id in row_ids
+    ]
+    staging.remove_rows([each for each, cells in row_ids if is_skipped(cells, grid.row_number(each), grid)])
 
 
-def _grid(text: IO[str], dialect: _Dialect) -> Grid:
+def _grid(text: IO[str], dialect: _Dialect, options: ReadOptions) -> Grid:
     text.seek(0)
-    grid = find_table(_rows(islice(text, dialect.hint_lines, None), dialect))
+    rows = _rows(islice(text, dialect.hint_lines, None), dialect)
+    # Between commas, a row that is longer than the header may hold an unquoted 1,5.
+    grid = find_table(
+        rows, options, may_have_row_names=dialect.quotes_first_cells or dialect.separator == "\t"
+    )
     grid.point_is_usual = dialect.separator in (",", _NO_SEPARATOR)
     return grid
 
@@ -170,7 +193,8 @@ def _dialect(text: IO[str], keep_indents: bool) -> _Dialect:
     hint = re.match(r'"?sep=([^"\r\n ])"?[\r\n]', sample)
     separator = hint[1] if hint else _separator(sample)
     padded = not keep_indents or f"{separator} " in re.split(r"[\r\n]", sample.lstrip(), maxsplit=1)[0]
-    return _Dialect(separator, padded, int(bool(hint)))
+    is_quoted = all(line.startswith('"') for line in sample.splitlines()[:2])
+    return _Dialect(separator, padded, int(bool(hint)), is_quoted)
 
 
 def _separator(sample: str) -> str:

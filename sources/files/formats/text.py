@@ -9,17 +9,16 @@ from typing import BinaryIO
 import chardet
 
 from chartside.core.errors import invalid
+from chartside.sources.files.grid import quoted
 
-from .grid import quoted
-
-_DETECTION_BYTES = 16_384  # chardet weighs no more; past these it would only guess
+_DETECTION_BYTES = 16 << 20  # the whole of an ordinary file, whose first accented letter may come late
 _BLOCK_SIZE = 1 << 18
 _ESCAPING = ("utf-7", "unicode-escape", "raw-unicode-escape", "punycode", "idna")  # can spell a surrogate
-# With the Mac, DOS and mainframe code pages in the running, a few letters often pick one wrongly.
+# With Big5 or the Mac, DOS and mainframe code pages in the running, a few letters often pick one wrongly.
 _ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "iso8859-2", "koi8-r"),
     *(f"cp{page}" for page in (874, 932, 949, *range(1250, 1259))),
-    *("gb18030", "big5hkscs", "euc_jis_2004"),
+    *("gb18030", "euc_jis_2004"),
 )
 
 
@@ -27,18 +26,27 @@ _ENCODINGS = (
 def open_text(file: BinaryIO, encoding: str | None) -> Iterator["io.TextIOWrapper[BinaryIO]"]:
     """Without `encoding`, the start of the file decides. Bytes that do not fit it are refused."""
     if not encoding:
-        start = file.read(_DETECTION_BYTES).removesuffix(b"\x1a")  # the end-of-file mark of DOS
-        encoding = chardet.detect(start, include_encodings=_ENCODINGS)["encoding"]
+        # Colour codes and the end-of-file mark of DOS would make a short file look binary.
+        start = file.read(_DETECTION_BYTES).replace(b"\x1b", b" ").removesuffix(b"\x1a")
+        encoding = chardet.detect(start, max_bytes=_DETECTION_BYTES, include_encodings=_ENCODINGS)["encoding"]
     if not encoding:
         raise invalid("file", "The file is not CSV, TSV, XLSX, JSON, JSON Lines or Parquet.")
     codec = _codec(encoding)
     file.seek(0)
-    try:
-        with io.TextIOWrapper(file, codec, newline="") as text:
+    with io.TextIOWrapper(file, codec, newline="") as text:
+        try:
             yield text
-    except UnicodeError:
-        name = codec.removesuffix("-sig")
-        raise invalid("encoding", f"The file is not valid {name} text. Choose its encoding.") from None
+        except UnicodeError:
+            where = f"{codec.removesuffix('-sig')} text at line {_first_bad_line(text):,}"
+            raise invalid("encoding", f"The file is not valid {where}. Choose its encoding.") from None
+
+
+def _first_bad_line(text: "io.TextIOWrapper[BinaryIO]") -> int:
+    text.seek(0)
+    text.reconfigure(errors="replace")
+    with suppress(UnicodeError):  # UTF-16 without its mark fails whatever `errors` says
+        return next((number for number, line in enumerate(text, 1) if "\ufffd" in line), 1)
+    return 1
 
 
 def utf8_blocks(text: "io.TextIOWrapper[BinaryIO]", skipped: str) -> Iterator[bytes]:

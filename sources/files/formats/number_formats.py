@@ -1,4 +1,4 @@
-"""Finds the cells of an XLSX sheet whose format changes what a number says: percentages, and codes such as 007.
+"""Finds the cells of an XLSX sheet whose format changes what a number says: percentages, currencies, and codes.
 
 The library that reads the values does not report formats.
 """
@@ -8,22 +8,45 @@ import re
 import zipfile
 from collections.abc import Callable
 from functools import cache
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 from xml.parsers import expat
 
-PERCENT = 255
-_BUILT_IN = {"9": "0%", "10": "0.00%"}
+from chartside.sources.files.numbers import currency_of
+
+_BUILT_IN = {"9": "0%", "10": "0.00%"} | dict.fromkeys(("5", "6", "7", "8", "42", "44"), "$0")
+_MOST_MEANINGS = 255  # each cell's is held in one byte
+_CURRENCY_TAG = re.compile(r"\[\$([^-\]0-9]{1,8})(?:-0*([^\]]*))?\]")
+# The signs that several currencies share, by the tag's Windows locale.
+_BY_LOCALE = {
+    "$C09": "AUD",
+    "$1009": "CAD",
+    "$C0C": "CAD",
+    "$1409": "NZD",
+    "$80A": "MXN",
+    "$1004": "SGD",
+    "¥804": "CNY",
+    "kr41D": "SEK",
+    "kr414": "NOK",
+    "kr406": "DKK",
+}
 _LITERAL = re.compile(r'"[^"]*"|[\\_*].|\[[^\]]*\]')
 
 Attributes = dict[str, str]
+Meaning = str | int  # "%", a currency, or the width that zeros pad to
 
 
-def number_formats(file: BinaryIO, sheet: str, rows: range, columns: range) -> dict[int, bytearray]:
-    """By place in `columns`, a byte for each of `rows`: PERCENT, the width that zeros pad to, or 0."""
+class Formats(NamedTuple):
+    meanings: list[Meaning]
+    cells: dict[int, bytearray]  # by column, a byte for each row: its place in `meanings`, from 1, or 0
+
+
+def number_formats(file: BinaryIO, sheet: str, rows: range, columns: range) -> Formats:
     if not zipfile.is_zipfile(file):
-        return {}
+        return Formats([], {})
     package = _Package(file)
-    styles = _styles_that_matter(package) if "xl/styles.xml" in package.paths else {}
+    by_style = _styles_that_matter(package) if "xl/styles.xml" in package.paths else {}
+    meanings = list(dict.fromkeys(by_style.values()))[:_MOST_MEANINGS]
+    styles = {style: meanings.index(each) + 1 for style, each in by_style.items() if each in meanings}
     found: dict[int, bytearray] = {}
     row = column = -1
 
@@ -41,7 +64,7 @@ def number_formats(file: BinaryIO, sheet: str, rows: range, columns: range) -> d
 
     if styles:
         package.scan(_sheet_path(package, sheet), on_element)
-    return found
+    return Formats(meanings, found)
 
 
 class _Package:
@@ -62,7 +85,7 @@ class _Package:
         return found
 
 
-def _styles_that_matter(package: _Package) -> dict[str, int]:
+def _styles_that_matter(package: _Package) -> dict[str, Meaning]:
     codes, section = dict(_BUILT_IN), ""
     format_ids = []
     for tag, attributes in package.elements("xl/styles.xml"):
@@ -72,15 +95,22 @@ def _styles_that_matter(package: _Package) -> dict[str, int]:
             codes[attributes.get("numFmtId", "")] = attributes.get("formatCode", "")
         elif (section, tag) == ("cellXfs", "xf"):
             format_ids.append(attributes.get("numFmtId", "0"))
-    return {
-        str(style): how for style, each in enumerate(format_ids) if (how := _meaning(codes.get(each, "")))
-    }
+    found = {str(style): m for style, each in enumerate(format_ids) if (m := _meaning(codes.get(each, "")))}
+    currencies = {meaning for meaning in found.values() if isinstance(meaning, str)} - {"%"}
+    # A workbook's only currency changes nothing, and is not worth a second pass over the sheet.
+    return {style: each for style, each in found.items() if len(currencies) > 1 or each not in currencies}
 
 
-def _meaning(code: str) -> int:
+def _meaning(code: str) -> Meaning | None:
     if "%" in _LITERAL.sub("", code).partition(";")[0]:
-        return PERCENT
-    return len(code) if re.fullmatch("0{2,99}", code) else 0
+        return "%"
+    if re.fullmatch("0{2,99}", code):
+        return len(code)
+    if tag := _CURRENCY_TAG.search(code):
+        sign = currency_of(tag[1].strip().replace("￥", "¥")) or tag[1].strip()
+        return _BY_LOCALE.get(sign + (tag[2] or "").upper(), sign)
+    words = re.sub(r'\[[^\]]*\]|[_*].|["\\]', "", code.partition(";")[0])
+    return next(filter(None, map(currency_of, re.findall(r"[^-#0?,.() ][^-#0?,() ]*", words))), None)
 
 
 def _sheet_path(package: _Package, name: str) -> str:

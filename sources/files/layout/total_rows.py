@@ -1,0 +1,167 @@
+"""Takes totals out of the staged cells.
+
+A short table is searched whole. Of a long one only the ends and the rows with a rare blank are looked at,
+and the rest is read only if those hint at a total, so that a clean file costs almost nothing.
+"""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from statistics import mean
+
+from chartside.sources.files import conventions
+from chartside.sources.files.cells import Kind, classify, is_year
+from chartside.sources.files.columns import approximate_sql
+from chartside.sources.files.grid import NATIVE, Grid, tidy
+from chartside.sources.files.notes import note
+from chartside.sources.files.options import ReadOptions
+from chartside.sources.files.staging import Staging, literal
+from chartside.sources.files.survey import Survey
+
+from .sums import Line
+from .totals import SUMMARY_ROWS, Verdicts, find_totals
+
+_SHORT_TABLE = 2_000  # rows
+_SAMPLE_ROWS = 300  # at each end of a long table
+_MOST_LINES = 100_000  # held in Python
+_MOST_LABELS, _MOST_VALUES = 8, 12  # columns
+_OUTSIZED = 50  # times the usual value
+_RARE = 100  # one row in so many
+_LONGEST_LABEL = 100
+
+
+def remove_totals(grid: Grid, staging: Staging, surveys: Sequence[Survey], options: ReadOptions) -> bool:
+    """Whether any row was removed."""
+    numbers = [survey for survey in surveys if survey.kind is Kind.NUMBER]
+    keys = [survey for survey in numbers[:_MOST_VALUES] if _is_key(survey, staging)]
+    values = [survey for survey in numbers if survey not in keys][:_MOST_VALUES]
+    labels = [survey for survey in surveys if survey not in numbers or survey in keys][:_MOST_LABELS]
+    if not values:
+        return False
+    verdicts: Verdicts = {}
+    for mark in conventions.possible_marks(values, options):
+        verdicts = verdicts or _Search(staging, labels, values, mark).verdicts()
+    totals, doubtful = {}, []
+    for line, is_total in verdicts.items():
+        if (number := grid.row_number(line.row_id)) not in grid.kept_rows:
+            if is_total:
+                totals[line.row_id] = number
+            else:
+                doubtful.append(number)
+    if totals:
+        grid.notes.append(note("total_rows", rows=list(totals.values())))
+        staging.remove_rows([*totals, *_remarks_below(max(totals), grid, staging)])
+    if doubtful:
+        grid.notes.append(note("possible_totals", rows=doubtful))
+    return bool(totals)
+
+
+def _is_key(survey: Survey, staging: Staging) -> bool:
+    """Years and running numbers name a row. Nobody adds them up."""
+    cells = [
+        classify(value) for (value,) in staging.rows(f"SELECT {survey.column} FROM cells LIMIT 50") if value
+    ]
+    texts = [cell.reading("") for cell in cells if cell.kind is Kind.NUMBER]
+    if len(texts) < 2 or not all(map(str.isdecimal, texts)):
+        return False
+    return all(map(is_year, texts)) or (
+        len(texts) > 3 and all(int(b) - int(a) == 1 for a, b in pairwise(texts))
+    )
+
+
+def _remarks_below(row_id: int, grid: Grid, staging: Staging) -> list[int]:
+    """The rows below the last total, if each is a lone piece of text."""
+    rows = list(staging.rows(f"SELECT rowid, * FROM cells WHERE rowid > {row_id} LIMIT {SUMMARY_ROWS + 1}"))
+    texts = {row[0]: [cell for cell in row[1:] if cell and tidy(cell)] for row in rows}
+    if len(rows) > SUMMARY_ROWS or any(len(c) != 1 or classify(c[0]).readings for c in texts.values()):
+        return []
+    remarks = [each for each in texts if grid.row_number(each) not in grid.kept_rows]
+    if remarks:
+        grid.notes.append(
+            note("rows_below", rows=list(map(grid.row_number, remarks)), text=texts[remarks[0]][0])
+        )
+    return remarks
+
+
+class _Search:
+    def __init__(
+        self, staging: Staging, labels: Sequence[Survey], values: Sequence[Survey], mark: str
+    ) -> None:
+        self._staging, self._labels = staging, labels
+        self._values = [approximate_sql(survey, mark, staging) for survey in values]
+        self._texts = [f"left({survey.column}, {_LONGEST_LABEL})" for survey in labels]
+
+    def verdicts(self) -> Verdicts:
+        count = self._staging.row_count
+        if count <= _SHORT_TABLE:
+            return find_totals(self._rows("true"))
+        (last,) = self._staging.one("SELECT max(rowid) FROM cells")
+        head, tail = self._rows(f"rowid < {_SAMPLE_ROWS}"), self._rows(f"rowid > {last - _SAMPLE_ROWS}")
+        in_head = [line for line, is_total in find_totals(head).items() if is_total]
+        in_tail = any(find_totals(tail).values())
+        outsized = self._outsized(head + tail)
+        blank = " OR ".join(
+            f"{survey.column} IS NULL"
+            for survey in self._labels
+            if 0 < count - survey.filled <= count // _RARE
+        )
+        ends = f"rowid < {SUMMARY_ROWS} OR rowid > {last - SUMMARY_ROWS}"
+        if not (in_head or in_tail or any(line.oddness > 1 for line in head[:1] + tail[-SUMMARY_ROWS:])):
+            places = [f"rowid < {SUMMARY_ROWS}", f"rowid > {last - SUMMARY_ROWS}", blank or "false"]
+            if not any(self._any(place, outsized) for place in places):
+                return {}
+        if count <= _MOST_LINES:
+            return find_totals(self._rows("true"))
+        like_head = [self._looks_like(line) for line in in_head[:SUMMARY_ROWS]]
+        lines = self._with_runs(" OR ".join([ends, outsized, blank or "false", *like_head]))
+        return find_totals(lines) if len(lines) <= _MOST_LINES else dict.fromkeys(in_head, False)
+
+    def _any(self, place: str, test: str) -> bool:
+        rows = f"WITH few AS MATERIALIZED (FROM cells WHERE {place}) SELECT 1 FROM few WHERE {test} LIMIT 1"
+        return any(self._staging.rows(rows))
+
+    def _outsized(self, sample: list[Line]) -> str:
+        """SQL for whether a row has a value far above the usual ones."""
+        tests = ["false"]
+        for column, sql in enumerate(self._values):
+            sizes = sorted(abs(value) for line in sample if (value := line.values[column]))
+            if usual := sizes[:-SUMMARY_ROWS]:
+                tests.append(f"abs({sql}) > '{mean(usual) * _OUTSIZED}'::DOUBLE")
+        return f"({' OR '.join(tests)})"
+
+    def _looks_like(self, line: Line) -> str:
+        """SQL for whether a row has this total's blanks or, if it has none, a label that ends as its last does."""
+        pairs = list(zip(self._labels, line.labels, strict=True))
+        tests = [f"{survey.column} IS NULL" for survey, label in pairs if not label]
+        tests = tests or [f"ends_with({s.column}, {literal(label.split()[-1])})" for s, label in pairs[-1:]]
+        return f"({' AND '.join(tests) or 'false'})"
+
+    def _rows(self, condition: str) -> list[Line]:
+        return self._lines(
+            f"SELECT {', '.join(['rowid', '1', *self._texts, *self._values])} FROM cells WHERE {condition}"
+        )
+
+    def _with_runs(self, condition: str) -> list[Line]:
+        """The rows that meet the condition, and between them one line for each run of other rows."""
+        texts = [f"CASE WHEN alone THEN {sql} END AS t{index}" for index, sql in enumerate(self._texts)]
+        values = [f"{sql} AS v{index}" for index, sql in enumerate(self._values)]
+        results = [f"min(t{index})" for index in range(len(texts))] + [
+            f"fsum(v{i})" for i in range(len(values))
+        ]
+        return self._lines(
+            f"SELECT min(id), count(*), {', '.join(results)} FROM ("
+            "SELECT *, sum(alone::INTEGER) OVER (ROWS UNBOUNDED PRECEDING) AS run FROM ("
+            f"SELECT rowid AS id, coalesce({condition}, false) AS alone, {', '.join(texts + values)} FROM cells"
+            f")) GROUP BY run, alone ORDER BY 1 LIMIT {_MOST_LINES + 1}"
+        )
+
+    def _lines(self, query: str) -> list[Line]:
+        width = len(self._texts)
+        return [
+            Line(
+                row_id,
+                count,
+                [tidy(text or "").removeprefix(NATIVE) for text in cells[:width]],
+                cells[width:],
+            )
+            for row_id, count, *cells in self._staging.rows(query)
+        ]

@@ -1,0 +1,271 @@
+"""Finds the rows that are totals of others.
+
+Any row can equal a sum by chance, so the less a row stands out, the more the arithmetic must show. A row
+for which the evidence falls short is doubtful: it stays in the table, and gets a note.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from statistics import median
+
+from .sums import Line, Match, Sums, is_close, judge_looks, match
+
+SUMMARY_ROWS = 6  # a total, an average and their like, at the table's end
+_LEAST_SIZE = 20  # smaller numbers add up by chance too often
+_MOST_OPEN_GROUPS = 400
+_PATTERN_SHARE = 0.8  # of rows that look alike must add up for them to be a pattern
+_ROUNDS = 4
+
+Verdicts = dict[Line, bool]  # True for a total, False for a doubtful row
+
+
+def find_totals(lines: list[Line]) -> Verdicts:
+    judge_looks(lines)
+    verdicts: Verdicts = {}
+    rest = [line for line in lines if any(value is not None for value in line.values)]
+    # Taking out one level of totals can reveal the next.
+    for _ in range(_ROUNDS):
+        for search in (_summary, _subtotals, _totals_of_groups, _outline, _total_of_all):
+            found = search(rest) if len(rest) > 1 else {}
+            verdicts |= found
+            if any(found.values()):
+                rest = [line for line in rest if not found.get(line)]
+                break
+        else:
+            break
+    for line in rest[:1] + rest[-1:]:
+        if line.has_word and _is_largest(line, rest):  # perhaps of rows that were since deleted
+            verdicts.setdefault(line, False)
+    return verdicts
+
+
+def _is_largest(line: Line, lines: Sequence[Line]) -> bool:
+    others = [other for other in lines if other is not line]
+    return len(others) > 1 and any(
+        value and all(abs(value) > abs(other.values[column] or 0) / other.count for other in others)
+        for column, value in enumerate(line.values)
+    )
+
+
+def _verdict(line: Line, found: Match, closes_table: bool) -> bool | None:
+    """For a row on its own. `closes_table`: it is the first or last row, and the sum of all the others."""
+    if line.has_word:
+        return found.terms > 1 or line.oddness > 2 or closes_table
+    if found.terms < 2:
+        return None
+    if line.oddness > 1:
+        return found.terms > 2 or (closes_table and found.misses <= found.columns)
+    is_large = found.size >= _LEAST_SIZE
+    if found.misses > (found.columns if found.terms > 2 and is_large else 0):
+        return None
+    if line.is_ordinary:
+        return False if is_large and (line.oddness or (found.terms > 2 and closes_table)) else None
+    signs = (found.terms > 2) + closes_table + line.oddness + (found.columns > (1 if found.terms > 2 else 2))
+    return is_large and signs > 1
+
+
+def _subtotals(lines: list[Line]) -> Verdicts:
+    """Rows that stand out, and are the sum of the rows just above them or just below."""
+    if not any(line.oddness for line in lines):
+        return {}
+    above, below = _subtotals_after_rows(lines), _subtotals_after_rows(lines[::-1])
+    return below | above if sum(above.values()) >= sum(below.values()) else below
+
+
+def _subtotals_after_rows(lines: list[Line]) -> Verdicts:
+    matches = dict(_closed_groups(lines))
+    looks = Counter(line.look for line in lines[1:] if line.oddness)  # the first may be the grand total
+    matched = Counter(line.look for line in matches)
+    proven = Counter(
+        line.look
+        for line, (found, _) in matches.items()
+        if found.terms > 2 or (found.terms > 1 and (line.oddness > 1 or found.misses < found.columns))
+    )
+    verdicts = {}
+    for line, (found, is_whole) in matches.items():
+        look = line.look
+        is_pattern = proven[look] and matched[look] >= max(2, looks[look] * _PATTERN_SHARE)
+        verdict = True if is_pattern else _verdict(line, found, is_whole and line is lines[-1])
+        if verdict is not None:
+            verdicts[line] = verdict
+    return verdicts
+
+
+def _closed_groups(lines: list[Line]) -> Iterator[tuple[Line, tuple[Match, bool]]]:
+    """Each row that equals a group of rows before it, and whether that group is all of them."""
+    running = zero = Sums.of([], len(lines[0].values))
+    starts = [zero]  # the running sums where a group may have begun
+    runs: dict[int, tuple[str, Sums]] = {}  # by column: the latest label, and the sums where it began
+    previous = None
+    for line in lines:
+        if line.oddness and previous:
+            named = [
+                start for column, (label, start) in runs.items() if label and label in line.labels[column]
+            ]
+            recent = starts[: -_MOST_OPEN_GROUPS if line.oddness > 1 else -4 : -1]
+            tried = (
+                (s, match(line, running.minus(s), previous, line.oddness > 1))
+                for s in (*recent, zero, *named)
+            )
+            start, found = next(
+                ((s, m) for s, m in tried if m and (m.terms > 1 or not m.misses)), (zero, None)
+            )
+            if found:
+                yield line, (found, start is zero)
+                while any(each is start for each in recent) and starts[-1] is not start:
+                    starts.pop()
+                starts.append(running)
+                continue
+        for column, label in enumerate(line.labels):
+            if column not in runs or runs[column][0] != label:
+                runs[column] = (label, running)
+        running, is_first, previous = running.plus(line), previous is None, line
+        if line.oddness > (0 if is_first else 1):  # perhaps a total of other rows than those before it
+            starts.append(running)
+
+
+def _summary(lines: list[Line]) -> Verdicts:
+    """Last rows that each give the sum, mean, median, count or an extreme of the rows above."""
+    for size in range(min(SUMMARY_ROWS, len(lines) - 2), 0, -1):
+        body, end = lines[:-size], lines[-size:]
+        if any(line.count > 1 or line.is_ordinary for line in end):
+            continue
+        statistics = []
+        for line in end:
+            if not (name := _statistic(line, body)):
+                break
+            statistics.append(name)
+        else:
+            if len(set(statistics)) < size or statistics == ["sum"]:
+                continue
+            if "sum" in statistics and (len(body) > 2 or end[statistics.index("sum")].oddness):
+                return dict.fromkeys(end, True)
+            if ("mean" in statistics or size > 1) and len(body) > 2 and all(line.oddness for line in end):
+                return dict.fromkeys(end, all(line.oddness > 1 for line in end) or len(body) > 3)
+            if statistics == ["mean"] and _is_mean_of_unequal(end[0], body):
+                return {end[0]: False}
+    return {}
+
+
+def _is_mean_of_unequal(line: Line, body: list[Line]) -> bool:
+    is_large = all(abs(value) >= _LEAST_SIZE for value in line.values if value)
+    return is_large and len(body) > 2 and all(other.values != line.values for other in body)
+
+
+def _statistic(line: Line, body: list[Line]) -> str | None:
+    for column, value in enumerate(line.values):
+        parts = [
+            (each, other.count) for other in body if value and (each := other.values[column]) is not None
+        ]
+        if not value or not parts:
+            continue
+        total, count = sum(each for each, _ in parts), sum(count for _, count in parts)
+        singles = [each for each, count in parts if count == 1] or [0.0]
+        if is_close(value, total, count if line.oddness > 1 else 0):
+            return "sum"
+        if is_close(value, total / count, 1, most=0.005):
+            return "mean"
+        others = {"count": count, "least": min(singles), "most": max(singles), "median": median(singles)}
+        if name := next((name for name, other in others.items() if other == value), None):
+            return name
+    return None
+
+
+def _sums_of_the_rest(group: list[Line], rounded: bool) -> Iterator[tuple[Line, Match]]:
+    """The rows that equal all the others of their group."""
+    totals = [sum(filter(None, column)) for column in zip(*(line.values for line in group), strict=True)]
+    for line in group:
+        is_half = any(
+            v and abs(2 * v - total) <= abs(v) / 500 for v, total in zip(line.values, totals, strict=True)
+        )
+        if line.count == 1 and is_half:
+            others = [other for other in group if other is not line]
+            if found := match(line, Sums.of(others, len(totals)), others[0], rounded or line.oddness > 1):
+                yield line, found
+
+
+def _total_of_all(lines: list[Line]) -> Verdicts:
+    verdicts = {
+        line: verdict
+        for line, found in _sums_of_the_rest(lines, rounded=False)
+        # The first of three rows is as often a whole that the others split up, like revenue above costs and profit.
+        if (verdict := _verdict(line, found, line is lines[-1] or (line is lines[0] and _leads(line, found))))
+        is not None
+    }
+    return verdicts if sum(verdicts.values()) < 2 else {}
+
+
+def _leads(line: Line, found: Match) -> bool:
+    return found.terms > 2 or line.oddness > 0
+
+
+def _totals_of_groups(lines: list[Line]) -> Verdicts:
+    """One label, such as "Both sexes", whose rows equal the rows that differ from them only in that label."""
+    width = len(lines[0].labels)
+    if width < 2 or any(line.count > 1 for line in lines):
+        return {}
+    for column in range(width):
+        groups = defaultdict[tuple[str, ...], list[Line]](list)
+        for line in lines:
+            groups[*line.labels[:column], *line.labels[column + 1 :]].append(line)
+        large = [group for group in groups.values() if len(group) > 2]
+        present = Counter(line.labels[column] for group in large for line in group)
+        hits = defaultdict[str, dict[Line, Match]](dict)
+        for group in large:
+            for line, found in _sums_of_the_rest(group, rounded=True):
+                if found.terms > 1 and found.misses <= found.columns:
+                    hits[line.labels[column]][line] = found
+        for label, matches in hits.items():
+            if len(matches) >= max(2, present[label] * _PATTERN_SHARE):
+                are_last = matches.keys() <= {group[-1] for group in large}
+                doubtful = {line: False for line in lines if line.labels[column] == label}
+                return doubtful | dict.fromkeys(matches, _is_sure(matches, are_last))
+    return {}
+
+
+def _is_sure(matches: dict[Line, Match], are_last: bool) -> bool:
+    """For rows that add up in one way, group after group."""
+    if any(line.oddness > 1 for line in matches):
+        return True
+    found = matches.values()
+    is_plain = any(each.terms > 2 for each in found) or (are_last and sum(each.columns for each in found) > 2)
+    return is_plain and max(each.size for each in found) >= _LEAST_SIZE
+
+
+def _outline(lines: list[Line]) -> Verdicts:
+    """A table that is wholly made of groups with a sum above or below each, as a pivot table is."""
+    for rows, has_grand_total in ((lines[:-1], True), (lines[1:], True), (lines, False)):
+        outer = lines[-1] if rows[0] is lines[0] else lines[0]
+        for are_last in (False, True):
+            heads = _heads(rows[::-1] if are_last else rows)
+            if sum(found.terms > 1 for found in heads.values()) < 2 or all(
+                line.is_ordinary for line in heads
+            ):
+                continue
+            if not has_grand_total:
+                return dict.fromkeys(heads, _is_sure(heads, are_last))
+            if match(outer, Sums.of(heads, len(outer.values)), next(iter(heads)), outer.oddness > 1):
+                return dict.fromkeys([*heads, outer], True)
+    return {}
+
+
+def _heads(lines: list[Line]) -> dict[Line, Match]:
+    """Splits all the rows into groups that each follow their sum, or gives nothing."""
+    heads, rest = {}, iter(lines)
+    for head in rest:
+        column = max(range(len(head.values)), key=lambda column: abs(head.values[column] or 0))
+        wanted, total, group = head.values[column] or 0, 0.0, []
+        for line in rest:
+            group.append(line)
+            total += line.values[column] or 0
+            if is_close(wanted, total, 0):
+                break
+        found = (
+            match(head, Sums.of(group, len(head.values)), group[0], False)
+            if is_close(wanted, total, 0) and group
+            else None
+        )
+        if not found or head.count > 1 or found.misses > found.columns:
+            return {}
+        heads[head] = found
+    return heads
