@@ -17,14 +17,14 @@ from chartside.sources.files.options import ReadOptions
 from chartside.sources.files.staging import Staging, literal
 from chartside.sources.files.survey import Survey
 
-from .sums import Line
+from .sums import Line, judge_looks
 from .totals import SUMMARY_ROWS, Verdicts, find_totals
 
 _SHORT_TABLE = 2_000  # rows
-_SAMPLE_ROWS = 300  # at each end of a long table
+_SAMPLE_ROWS = 64  # at the start of a long table, and a quarter as many at its end
 _MOST_LINES = 100_000  # held in Python
 _MOST_LABELS, _MOST_VALUES = 8, 12  # columns
-_OUTSIZED = 50  # times the usual value
+_OUTSIZED = 25  # times the usual value
 _RARE = 100  # one row in so many
 _LONGEST_LABEL = 100
 
@@ -82,6 +82,12 @@ def _remarks_below(row_id: int, grid: Grid, staging: Staging) -> list[int]:
     return remarks
 
 
+def _bounds(sample: list[Line], width: int) -> dict[int, float]:
+    """By column, the size above which a value is far larger than the usual ones."""
+    sizes = [sorted(abs(value) for line in sample if (value := line.values[c])) for c in range(width)]
+    return {c: mean(usual) * _OUTSIZED for c, each in enumerate(sizes) if (usual := each[:-SUMMARY_ROWS])}
+
+
 class _Search:
     def __init__(
         self, staging: Staging, labels: Sequence[Survey], values: Sequence[Survey], mark: str
@@ -94,39 +100,31 @@ class _Search:
         count = self._staging.row_count
         if count <= _SHORT_TABLE:
             return find_totals(self._rows("true"))
-        (last,) = self._staging.one("SELECT max(rowid) FROM cells")
-        head, tail = self._rows(f"rowid < {_SAMPLE_ROWS}"), self._rows(f"rowid > {last - _SAMPLE_ROWS}")
-        in_head = [line for line, is_total in find_totals(head).items() if is_total]
-        in_tail = any(find_totals(tail).values())
-        outsized = self._outsized(head + tail)
-        blank = " OR ".join(
-            f"{survey.column} IS NULL"
-            for survey in self._labels
-            if 0 < count - survey.filled <= count // _RARE
+        last = self._staging.next_row_id - 1
+        sample = self._rows(f"rowid < {_SAMPLE_ROWS}")
+        in_head = [line for line, is_total in find_totals(sample).items() if is_total]
+        end = self._rows(f"rowid > {last - _SAMPLE_ROWS // 4}")
+        judge_looks(end)
+        bounds = _bounds(sample, len(self._values))
+        outsized = " OR ".join(f"abs({self._values[c]}) > '{bound}'::DOUBLE" for c, bound in bounds.items())
+        rare = [survey for survey in self._labels if 0 < count - survey.filled <= count // _RARE]
+        blank = " OR ".join(f"{survey.column} IS NULL" for survey in rare)
+        is_hinted = in_head or any(
+            line.oddness > 1 or any(abs(line.values[c] or 0) > bound for c, bound in bounds.items())
+            for line in sample[:SUMMARY_ROWS] + end[-SUMMARY_ROWS:]
         )
-        ends = f"rowid < {SUMMARY_ROWS} OR rowid > {last - SUMMARY_ROWS}"
-        if not (in_head or in_tail or any(line.oddness > 1 for line in head[:1] + tail[-SUMMARY_ROWS:])):
-            places = [f"rowid < {SUMMARY_ROWS}", f"rowid > {last - SUMMARY_ROWS}", blank or "false"]
-            if not any(self._any(place, outsized) for place in places):
-                return {}
+        if not (is_hinted or (blank and outsized and self._any(blank, outsized))):
+            return {}
         if count <= _MOST_LINES:
             return find_totals(self._rows("true"))
+        ends = f"rowid < {SUMMARY_ROWS} OR rowid > {last - _SAMPLE_ROWS // 4}"
         like_head = [self._looks_like(line) for line in in_head[:SUMMARY_ROWS]]
-        lines = self._with_runs(" OR ".join([ends, outsized, blank or "false", *like_head]))
+        lines = self._with_runs(" OR ".join(filter(None, [ends, outsized, blank, *like_head])))
         return find_totals(lines) if len(lines) <= _MOST_LINES else dict.fromkeys(in_head, False)
 
     def _any(self, place: str, test: str) -> bool:
         rows = f"WITH few AS MATERIALIZED (FROM cells WHERE {place}) SELECT 1 FROM few WHERE {test} LIMIT 1"
         return any(self._staging.rows(rows))
-
-    def _outsized(self, sample: list[Line]) -> str:
-        """SQL for whether a row has a value far above the usual ones."""
-        tests = ["false"]
-        for column, sql in enumerate(self._values):
-            sizes = sorted(abs(value) for line in sample if (value := line.values[column]))
-            if usual := sizes[:-SUMMARY_ROWS]:
-                tests.append(f"abs({sql}) > '{mean(usual) * _OUTSIZED}'::DOUBLE")
-        return f"({' OR '.join(tests)})"
 
     def _looks_like(self, line: Line) -> str:
         """SQL for whether a row has this total's blanks or, if it has none, a label that ends as its last does."""

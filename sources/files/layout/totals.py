@@ -33,10 +33,33 @@ def find_totals(lines: list[Line]) -> Verdicts:
                 break
         else:
             break
+    return verdicts | _leftovers(lines, rest, verdicts)
+
+
+def _leftovers(lines: list[Line], rest: list[Line], verdicts: Verdicts) -> Verdicts:
+    """Rows that look like totals but do not add up, as happens when a part is missing or was changed."""
+    looks = {line.look for line, is_total in verdicts.items() if is_total}
+    found: Verdicts = {}
+    for line in rest:
+        if line.oddness > 2 or (line.oddness > 1 and line.look in looks):
+            found[line] = line.oddness > 2 and line.look in looks
     for line in rest[:1] + rest[-1:]:
-        if line.has_word and _is_largest(line, rest):  # perhaps of rows that were since deleted
-            verdicts.setdefault(line, False)
-    return verdicts
+        if line.has_word and _is_largest(line, rest):
+            others = [other for other in lines if other is not line]
+            counts_subtotals = match(line, Sums.of(others, len(line.values)), others[0], rounded=True)
+            found[line] = (
+                found.get(line) or bool(counts_subtotals) or _covers_gaps(line, others, verdicts | found)
+            )
+    return found
+
+
+def _covers_gaps(line: Line, others: list[Line], verdicts: Verdicts) -> bool:
+    """Whether it exceeds the sum of a column in which some values are missing."""
+    parts = [other.values for other in others if not verdicts.get(other) and any(other.labels)]
+    columns = zip(line.values, zip(*parts, strict=True), strict=False)
+    return any(
+        value and None in column and value >= sum(filter(None, column)) > 0 for value, column in columns
+    )
 
 
 def _is_largest(line: Line, lines: Sequence[Line]) -> bool:
