@@ -14,7 +14,10 @@ _NAMES = {
     "pl": "styczeń/stycznia luty/lutego marzec/marca kwiecień/kwietnia maj/maja czerwiec/czerwca lipiec/lipca "
     "sierpień/sierpnia wrzesień/września październik/października listopad/listopada grudzień/grudnia",
 }
-_ABBREVIATIONS = "jan/janv feb/fév/févr mar apr/avr may jun jul/juil aug sep/sept oct/okt nov dec/dez"
+_ABBREVIATIONS = (
+    "jan/janv/ene/gen feb/fév/févr mar apr/avr/abr may/mag jun/giu jul/juil/lug aug/ago sep/sept/set "
+    "oct/okt/ott nov dec/dez/dic"
+)
 
 ENGLISH_MONTHS = tuple(_NAMES["en"].title().split())
 
@@ -23,7 +26,7 @@ def _numbered(months: str) -> dict[str, int]:
     return {name: number for number, forms in enumerate(months.split(), 1) for name in forms.split("/")}
 
 
-MONTH_ABBREVIATIONS = _numbered(_ABBREVIATIONS)  # English, German and French
+MONTH_ABBREVIATIONS = _numbered(_ABBREVIATIONS)  # English, German, French, Spanish and Italian
 
 
 def month_numbers(*languages: str) -> dict[str, int]:

@@ -13,7 +13,9 @@ from .reading import Unreadable
 # UNTDID 1001. A self-billed invoice (389) is not among them, though German calls both "Gutschrift".
 _CREDIT_NOTE_CODES = {"81", "83", "261", "262", "296", "308", "381", "396", "420", "458", "502", "503", "532"}
 _ISDOC_CREDIT_NOTE_TYPES = {"2", "6"}
-_OTHER_FILE = "is neither a PDF nor invoice XML (Factur-X, ZUGFeRD, UBL or ISDOC)."
+_OTHER_FILE = (
+    "is neither a PDF nor invoice XML (Factur-X, ZUGFeRD, UBL or ISDOC), nor a JPEG, PNG or WebP photo."
+)
 
 
 def read_xml(content: bytes) -> InvoiceFields:
@@ -63,7 +65,29 @@ def _reader_for(root: str) -> Callable[[Element], InvoiceFields]:
         return _isdoc
     if name in ("Invoice", "CreditNote") and ":ubl:" in namespace:
         return _ubl
+    if name == "StandardBusinessDocument":
+        return _envelope
     raise Unreadable(_OTHER_FILE)
+
+
+def _envelope(root: Element) -> InvoiceFields:
+    """Peppol delivers one document, after a header that says where it goes."""
+    documents = [child for child in root if "StandardBusinessDocument" not in child.tag.rpartition("}")[2]]
+    try:
+        (document,) = documents
+        read = _reader_for(document.tag)
+    except (ValueError, Unreadable):
+        raise Unreadable("is a Peppol envelope that holds no single invoice.") from None
+    return read(document)
+
+
+def _sign(total: Decimal | None, is_credit_note: bool) -> dict[str, bool]:
+    """In XML the type carries the sign, so a credit note with a negative total reverses a negative invoice.
+
+    Some programs write an ordinary credit note that way, and nothing in the file tells the two apart.
+    """
+    has_minus = total is not None and total < 0
+    return {"is_negative": is_credit_note != has_minus, "sign_in_doubt": is_credit_note and has_minus}
 
 
 def _all(parent: Element, path: str) -> list[Element]:
@@ -109,11 +133,13 @@ def _cross_industry(root: Element) -> InvoiceFields:
     settlement = f"{trade}/ApplicableHeaderTradeSettlement|ApplicableSupplyChainTradeSettlement"
     sums = "SpecifiedTradeSettlementHeaderMonetarySummation|SpecifiedTradeSettlementMonetarySummation"
     currency = _text(root, f"{settlement}/InvoiceCurrencyCode")
+    total = _amount(root, f"{settlement}/{sums}/GrandTotalAmount", currency)
+    is_credit_note = _text(root, f"{document}/TypeCode") in _CREDIT_NOTE_CODES
     return checked_fields(
         supplier=_text(root, f"{agreement}/SellerTradeParty/Name"),
         number=_text(root, f"{document}/ID"),
-        total=_amount(root, f"{settlement}/{sums}/GrandTotalAmount", currency),
-        is_credit_note=_text(root, f"{document}/TypeCode") in _CREDIT_NOTE_CODES,
+        total=total,
+        **_sign(total, is_credit_note),
         currency=currency,
         vat_lines=_vat_lines(
             _all(root, f"{settlement}/ApplicableTradeTax"),
@@ -139,12 +165,13 @@ def _ubl(root: Element) -> InvoiceFields:
         for subtotal in _all(root, "TaxTotal/TaxSubtotal")
         if _amount(subtotal, "TaxAmount", currency) is not None or not _amount(subtotal, "TaxAmount")
     ]
+    total = _amount(root, "LegalMonetaryTotal/TaxInclusiveAmount", currency)
+    is_credit_note = root.tag.endswith("CreditNote") or _text(root, "InvoiceTypeCode") in _CREDIT_NOTE_CODES
     return checked_fields(
         supplier=_text(root, f"{party}/PartyLegalEntity/RegistrationName", f"{party}/PartyName/Name"),
         number=_text(root, "ID"),
-        total=_amount(root, "LegalMonetaryTotal/TaxInclusiveAmount", currency),
-        is_credit_note=root.tag.endswith("CreditNote")
-        or _text(root, "InvoiceTypeCode") in _CREDIT_NOTE_CODES,
+        total=total,
+        **_sign(total, is_credit_note),
         currency=currency,
         vat_lines=_vat_lines(subtotals, "TaxCategory/Percent", "TaxableAmount", "TaxAmount"),
         issue_date=iso_date(_text(root, "IssueDate")),
@@ -161,11 +188,12 @@ def _isdoc(root: Element) -> InvoiceFields:
     # A Czech invoice's total is the one rounded to whole crowns.
     if total is not None and total != _amount(root, f"LegalMonetaryTotal/PayableAmount{billed}"):
         total += _amount(root, f"LegalMonetaryTotal/PayableRoundingAmount{billed}") or 0
+    is_credit_note = _text(root, "DocumentType") in _ISDOC_CREDIT_NOTE_TYPES
     return checked_fields(
         supplier=_text(root, "AccountingSupplierParty/Party/PartyName/Name"),
         number=_text(root, "ID"),
         total=total,
-        is_credit_note=_text(root, "DocumentType") in _ISDOC_CREDIT_NOTE_TYPES,
+        **_sign(total, is_credit_note),
         currency=foreign_currency or _text(root, "LocalCurrencyCode"),
         vat_lines=_vat_lines(
             _all(root, "TaxTotal/TaxSubTotal"),

@@ -48,6 +48,7 @@ class InvoiceFields:
     issue_date: date | None = None
     due_date: date | None = None
     description: str | None = None
+    sign_in_doubt: bool = False  # A credit note that may reverse a credit instead of giving one.
 
 
 def checked_fields(
@@ -55,21 +56,22 @@ def checked_fields(
     supplier: str | None,
     number: str | None,
     total: Decimal | None,
-    is_credit_note: bool,
+    is_negative: bool,
+    sign_in_doubt: bool,
     currency: str | None,
     vat_lines: Iterable[VatLine],
     issue_date: date | None,
     due_date: date | None,
     description: str | None,
 ) -> InvoiceFields:
-    """Keep what can be stored, and make a credit note negative whichever sign it was written with."""
+    """Keeps what can be stored. The total and its VAT get the sign of `is_negative`, however they were written."""
+    sign = -1 if is_negative else 1
+    total = total and sign * abs(total)
     breakdown = _one_line_per_rate(vat_lines)
-    if is_credit_note:
-        total = None if total is None else -abs(total)
-        if sum(line.net or line.vat or 0 for line in breakdown) > 0:
-            breakdown = tuple(
-                VatLine(line.rate, line.net and -line.net, line.vat and -line.vat) for line in breakdown
-            )
+    if sign * sum(line.net or line.vat or 0 for line in breakdown) < 0 and (total or is_negative):
+        breakdown = tuple(
+            VatLine(line.rate, line.net and -line.net, line.vat and -line.vat) for line in breakdown
+        )
     currency = (currency or "").strip().upper()
     number = single_line(number, MAX_NUMBER_LENGTH + 1)
     return InvoiceFields(
@@ -83,6 +85,7 @@ def checked_fields(
         issue_date=_plausible(issue_date),
         due_date=_plausible(due_date),
         description=single_line(description, MAX_DESCRIPTION_LENGTH),
+        sign_in_doubt=sign_in_doubt and bool(total),
     )
 
 

@@ -4,8 +4,11 @@ from contextlib import suppress
 
 from .einvoice import read_xml
 from .fields import ReadMethod
+from .isdocx import main_document
 from .layout import Layout
+from .media_types import PDF, XML, ZIP, media_type_of
 from .pdf import Pdf, open_pdf
+from .pictures import picture_of_photo
 from .reading import MAX_MODEL_CHARACTERS, Finished, ForModel, Reading, Unreadable
 from .rules import read_by_rules
 from .rules.heading import could_be_invoice, reads_as_invoice
@@ -15,8 +18,17 @@ from .rules.items import without_inner_items
 def read_file(content: bytes, *, for_model: bool) -> Reading:
     if not content:
         raise Unreadable("is empty.")
-    if b"%PDF-" not in content[:1024]:
-        return Finished(read_xml(content), ReadMethod.XML)
+    media_type = media_type_of(content)
+    if media_type == PDF:
+        return _read_pdf(content, for_model)
+    if media_type in (XML, ZIP):
+        return Finished(read_xml(main_document(content) if media_type == ZIP else content), ReadMethod.XML)
+    if not for_model:
+        raise Unreadable("is a photo. Reading photos needs an AI model, and none is set.")
+    return ForModel("", (picture_of_photo(content),))
+
+
+def _read_pdf(content: bytes, for_model: bool) -> Reading:
     with open_pdf(content) as pdf:
         for attachment in pdf.xml_attachments():
             # An attachment that is broken, or something else, still leaves the printed page.
@@ -35,7 +47,7 @@ def _read_print(pdf: Pdf) -> Finished:
         raise Unreadable("is a scan, with no text to read. Reading scans needs an AI model, and none is set.")
     if could_be_invoice(layout):
         raise Unreadable(
-            "does not look like an invoice in English, Czech, German or French. "
+            "does not look like an invoice in English, Czech, Dutch, French, German, Italian, Polish or Spanish. "
             "Other languages need an AI model, and none is set."
         )
     raise _no_invoice(layout)

@@ -42,10 +42,13 @@ TOOL_SCHEMA = _record(
         "description": "True for a credit note or refund. False for an invoice, a self-billed one included.",
     },
     gross_amount=_optional_text(
-        "The total with VAT and any rounding. Not the net sum, and not the balance left after "
-        f"deposits or payments. {_NUMBER_FORM}"
+        "The total with VAT and any rounding. Not a unit price, the net sum, or the balance left after "
+        f"deposits, payments or withheld tax. With a minus sign only if one is printed. {_NUMBER_FORM}"
     ),
-    currency=_optional_text("The ISO 4217 code of the total, such as EUR."),
+    currency=_optional_text(
+        "The ISO 4217 code of the total, such as EUR. "
+        "A bare $ is the currency of the supplier's country, never the customer's."
+    ),
     vat_breakdown={
         "type": "array",
         "description": "One entry for each VAT rate charged. Empty if the document gives no rate.",
@@ -70,11 +73,15 @@ def fields_from_arguments(arguments: str) -> InvoiceFields:
         answer = None
     if not isinstance(answer, dict):
         return InvoiceFields()
+    total = _decimal(answer, "gross_amount")
+    is_credit_note = str(answer.get("is_credit_note")).lower() == "true"
+    has_minus = total is not None and total < 0
     return checked_fields(
         supplier=_text(answer, "supplier"),
         number=_text(answer, "number"),
-        total=_decimal(answer, "gross_amount"),
-        is_credit_note=str(answer.get("is_credit_note")).lower() == "true",
+        total=total,
+        is_negative=is_credit_note or has_minus,
+        sign_in_doubt=is_credit_note and has_minus,
         currency=_text(answer, "currency"),
         vat_lines=_vat_lines(answer.get("vat_breakdown")),
         issue_date=iso_date(_text(answer, "issue_date")),

@@ -1,7 +1,6 @@
 """Everything asked of PDFium: attachments, text with its positions, and pictures of pages."""
 
 import ctypes
-import io
 import re
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
@@ -10,9 +9,9 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from .layout import Cell, Layout
+from .pictures import LONGEST_SIDE, as_jpeg
 from .reading import MAX_CHARACTERS, MAX_FILE_BYTES, MAX_MODEL_IMAGES, MAX_PAGES, Unreadable
 
-_PICTURE_PIXELS = 1800
 _WORD = re.compile(r"[^\s\x00-\x1f\ud800-\udfff\ue000-\uf8ff\ufffd-\uffff]+")
 _TWO_UNITS = re.compile("[\U00010000-\U0010ffff]")
 # A gap of this many line heights is wider than any space between words.
@@ -80,10 +79,7 @@ class Pdf:
 
     def _picture(self, index: int) -> bytes:
         with closing(self._document[index]) as page:
-            picture = page.render(scale=_PICTURE_PIXELS / max(*page.get_size(), 1)).to_pil()
-            encoded = io.BytesIO()
-            picture.save(encoded, "JPEG", quality=80)
-            return encoded.getvalue()
+            return as_jpeg(page.render(scale=LONGEST_SIDE / max(*page.get_size(), 1)).to_pil())
 
 
 def _cells(text_page: pdfium.PdfTextPage, text: str, rotation: int) -> list[Cell]:

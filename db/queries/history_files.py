@@ -13,7 +13,7 @@ from chartside.db.tables.people import member, team
 from chartside.db.tables.turns import action
 
 from .history import ERASABLE
-from .invoices import FIELDS
+from .invoices import DRAFT_FIELDS
 from .shared_messages import in_transcript
 
 
@@ -24,7 +24,7 @@ class HistoryDeletionPreview(NamedTuple):
     oversized_answer_count: int
 
 
-_DRAFT_COLUMNS = (*FIELDS, "read_method", "filename", "content", "status", "invoice_id", "created_at")
+_DRAFT_COLUMNS = (*DRAFT_FIELDS, "read_method", "filename", "content", "status", "invoice_id", "created_at")
 DRAFT = Guarded(
     select(*invoice_draft.c[_DRAFT_COLUMNS]).where(
         invoice_draft.c.id == param("id"),

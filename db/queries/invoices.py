@@ -60,11 +60,13 @@ class InvoiceDraft(NamedTuple):
     created_at: datetime
     status: str
     invoice_id: str | None
+    sign_in_doubt: bool
     conversation_id: str
     duplicate: bool
 
 
 FIELDS = (*Invoice._fields[2:11], "identity")
+DRAFT_FIELDS = (*FIELDS, "sign_in_doubt")
 _FILE = ("read_method", "filename", "content")
 
 _invoices = select(*invoice.c[Invoice._fields[:-1]], edits.label("viewer_can_edit")).where(opens(invoice))
@@ -143,10 +145,10 @@ DRAFT_FILE = Guarded(
 )
 INSERT_DRAFT = Trusted(
     insert(invoice_draft).values(
-        **params("id", "team_id", "message_id", *FIELDS, *_FILE), status=InvoiceDraftStatus.OPEN.value
+        **params("id", "team_id", "message_id", *DRAFT_FIELDS, *_FILE), status=InvoiceDraftStatus.OPEN.value
     )
 )
-SAVE_DRAFT = Trusted(update(invoice_draft).where(_this_draft).values(params(*FIELDS)))
+SAVE_DRAFT = Trusted(update(invoice_draft).where(_this_draft).values(params(*DRAFT_FIELDS)))
 CLOSE_DRAFT = Trusted(
     update(invoice_draft).where(_this_draft).values(**params("status", "invoice_id"), content=null())
 )

@@ -5,7 +5,7 @@ from typing import Any
 from sqlalchemy import Column, Date, Index, LargeBinary, Numeric, Table, Text, text
 from sqlalchemy.dialects.postgresql import JSONB
 
-from .base import Id, id_column, metadata, reference, required, stamp, team_column
+from .base import Id, flag, id_column, metadata, reference, required, stamp, team_column
 
 
 def _contents() -> list[Column[Any]]:
@@ -49,6 +49,7 @@ invoice_draft = Table(
     required("status"),
     Column("invoice_id", Id),
     *_contents(),
+    flag("sign_in_doubt"),
     Column("content", LargeBinary),  # only while it is open
     Index("invoice_draft_open_idx", "team_id", "identity", postgresql_where=text("status = 'OPEN'")),
 )

@@ -9,16 +9,16 @@ from chartside.invoices.layout import Cell, Layout
 
 from .language import is_english
 
-_MONTH_NAMES = month_numbers("en", "de", "fr", "cs") | MONTH_ABBREVIATIONS
+_MONTH_NAMES = month_numbers("en", "de", "fr", "cs", "nl", "es", "it", "pl") | MONTH_ABBREVIATIONS
 _MONTHS = {fold(name): number for name, number in _MONTH_NAMES.items()}
 _MONTH = "|".join(_MONTHS)
 DATE = re.compile(
     rf"""(?<![\w/.-])(?:
       (?P<year>\d{{4}})(?P<dash>[-/.])(?P<month>\d\d?)(?P=dash)(?P<day>\d\d?)
     | (?P<first>\d\d?)(?P<mark>[-/.])\ ?(?P<second>\d\d?)(?P=mark)\ ?(?P<last>\d{{4}}|\d\d)
-    | (?P<nth>\d\d?)(?:st|nd|rd|th|er|\.)?[ -]?(?:of\ )?(?P<name>{_MONTH})[.,]?[ -]
+    | (?P<nth>\d\d?)(?:st|nd|rd|th|er|\.)?[ -]?(?:of\ |de\ )?(?P<name>{_MONTH})[.,]?[ -](?:del?\ )?
       (?P<of>\d{{4}}|\d\d(?![:,]))
-    | (?P<us_name>{_MONTH})\.?\ (?P<us_nth>\d\d?)(?:st|nd|rd|th)?(?:\ ?,)?\ (?P<us_of>\d{{4}})
+    | (?=[a-z]+\.?\ \d)(?P<us_name>{_MONTH})\.?\ (?P<us_nth>\d\d?)(?:st|nd|rd|th)?(?:\ ?,)?\ (?P<us_of>\d{{4}})
     )(?![\d/]|[.-]\d)""",
     re.VERBOSE | re.ASCII,
 )
@@ -30,28 +30,36 @@ _DUE = re.compile(
     r"|fallig(?:keit|keitsdatum|keitstag| am| bis| zum)?|zahlungsziel(?:: \d+ tage \()?|zahlungstermin"
     r"|(?:zahl|uberweis|begleich)\w*.{0,90}\bbis(?: spatestens)?(?: zum)?|splatnosti?(?: do| dne)?"
     r"|splatn[aeo](?: do| dne)?|(?:uhrad|zaplat)\w+.{0,40} do|echeance(?: le| au)?|date limite(?: de \w+)?"
-    r"|(?:regler|payer|payable|reglement|paiement)\b(?: le|.{0,40}(?:avant le|plus tard le|jusqu'au)))" + _END
+    r"|(?:regler|payer|payable|reglement|paiement)\b(?: le|.{0,40}(?:avant le|plus tard le|jusqu'au))"
+    r"|verval(?:datum|dag)|uiterste betaaldatum|(?:betal|voldoen|over te maken)\w*.{0,60}\b(?:voor"
+    r"|uiterlijk(?: op)?)"
+    r"|vencimiento|vence(?: el)?|fecha limite(?: de pago)?|pagar antes del?|scadenz[ae](?: pagamento)?"
+    r"|(?:pagare|pagamento)\b.{0,40}entro(?: il)?|termin (?:platnosci|zaplaty)|platne do)" + _END
 )
 _DUE_AFTER = re.compile(r" (?:ohne abzug|(?:rein )?netto\b|fallig|zu zahlen|zahlbar)")
 _ISSUED = re.compile(
     r"\b(?:(?:invoice|issue|document|credit note|credit|billing|bill|receipt) date|date of (?:issue|invoice)"
     r"|(?:date )?issued(?: on| at)?|(?:rechnungs|ausstellungs|beleg|gutschrifts?)-?datum|ausgestellt am"
     r"|vystaveni(?: dokladu| faktury)?|vystaven[oa]?(?: dne)?|d'emission|emise? le|etablie? le"
-    r"|date (?:de (?:la |l')?|d')?(?:facture|facturation|avoir)|invoice ?/ ?tax(?: point)? date)" + _END
+    r"|date (?:de (?:la |l')?|d')?(?:facture|facturation|avoir)|invoice ?/ ?tax(?: point)? date"
+    r"|factuurdatum|fecha (?:de )?(?:la )?(?:emision|expedicion|factura)|data (?:di )?(?:emissione"
+    r"|fattura|documento)"
+    r"|wystawienia(?: faktury)?|wystawiono(?: dnia)?)" + _END
 )
-_DATED = re.compile(r"(?:^|[|·•,/-] )(?:date|datum|dated|dne|le|du(?= ?:))" + _END)
+_DATED = re.compile(r"(?:^|[|·•,/-] )(?:date|datum|dated|dne|le|du(?= ?:)|fecha|data)" + _END)
 _TITLE_DATED = re.compile(
     r"^(?:your |ihre |votre )?"
-    r"(?:[a-z]{0,12}rechnung|gutschrift|invoice|credit note|facture|avoir|faktura|dobropis|n ?°|nr|no)\b"
-    r"(?!.*(?:bestell|order|commande|liefer|\bzu[rm]?\b|\bsur\b|\bfor\b|origin))"
-    r".*\d.* (?:vom|du|dated|of|ze dne) $"
+    r"(?:[a-z]{0,12}rechnung|gutschrift|invoice|credit note|facture|avoir|faktura|dobropis|n ?°|nr|no"
+    r"|factuur|creditnota|factura|fattura|nota d[ei] credito|n)\b"
+    r"(?!.*(?:bestell|order|commande|ordine|pedido|liefer|\bzu[rm]?\b|\bsur\b|\bfor\b|origin))"
+    r".*\d.* (?:vom|du|dated|of|ze dne|van|del?|z dnia) $"
 )
 # A place, as in a letter, or the British tax point, which is the date unless another is given.
 _PLACE_DATED = re.compile(
-    r"^(?:[a-z][a-z .-]{2,30},(?: (?:den|am|le|dne))?|(?:fait a|ve?) [a-z .-]{2,30} (?:le|dne)) $"
+    r"^(?:[a-z][a-z .-]{2,30},(?: (?:den|am|le|dne|a|dnia))?|(?:fait a|ve?) [a-z .-]{2,30} (?:le|dne)) $"
     r"|^tax (?:point(?: date)?|date)" + _END
 )
-_EARLY_PAYMENT = re.compile("skonto|discount|escompte|sleva")
+_EARLY_PAYMENT = re.compile("skonto|discount|escompte|sleva|korting|descuento|sconto")
 _TERM_DAYS = re.compile(r"\bnet (\d{1,3})\b|\b(\d{1,3}) days\b")
 
 
@@ -125,7 +133,10 @@ def _heads_a_list(layout: Layout, cell: Cell) -> bool:
     headings = " ".join(other.key for other in layout.rows[above.row])
     lists_payments = re.search("payment|reglement", headings) and re.search("amount|montant", headings)
     return bool(
-        lists_payments or re.search("descr|design|beschr|bezeich|leistung|popis|item|qty|hours", headings)
+        lists_payments
+        or re.search(
+            "descr|design|schrijving|concepto|nazwa|beschr|bezeich|leistung|popis|item|qty|hours", headings
+        )
     )
 
 

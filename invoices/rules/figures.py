@@ -11,20 +11,26 @@ from .labels import Role, role_of
 from .money import CURRENCIES, Number, currencies_in, decimal_mark, numbers_in
 
 _MAY_HOLD_MONEY = re.compile(r"\d[.,](?:\d\d(?![.\d])|-)|[%€£$₹]|\d ?[a-z]{2,3}$|^[a-z]{3} ?\d|^[-\d .,']+$")
-_EXCHANGE = re.compile(r"exchange rate|kurs\b|kurze?m?\b|taux de change")
-_VAT_IS_EXTRA = re.compile(r"(?:plus|zzgl|zuzuglich)[a-z. ]{1,25}(?:vat|mwst|ust|steuer)\b|tva en sus")
+_EXCHANGE = re.compile(r"exchange rate|kurs\b|kurze?m?\b|taux de change|koers|tipo de cambio|tasso di cambio")
+_VAT_IS_EXTRA = re.compile(
+    r"(?:plus|zzgl|zuzuglich)[a-z. ]{1,25}(?:vat|mwst|ust|steuer)\b|tva en sus|\+ ?iva\b|iva (?:no incluido|esclusa)"
+)
 _NO_VAT = re.compile(
     r"tva non applicable|neplatce dph|ne(?:jsem|jsme|ni) platce?[im]? dph|kleinunternehmer|§ ?19 (?:abs\. 1 )?ustg"
     r"|not (?:vat.registered|registered for vat)"
+    r"|btw verlegd|vrijgesteld van btw|kleineondernemersregeling|exent[ao] de iva|regime forfett?ario"
+    r"|zwolnion\w+ z vat"
 )
-_RATE_HEADING = re.compile(r"^\D*%\D*$|\b(?:rate|taux|sazba|satz)\b\D*$")
+_RATE_HEADING = re.compile(r"^\D*%\D*$|\b(?:rate|taux|sazba|satz|tarief|tipo|aliquota|stawka)\b\D*$")
 _TOTAL_WITH_ITS_VAT = re.compile(r"(?:total|gesamt|celkem)[a-z ]*\((?:includes|enthalt|davon|dont|z toho)")
 _WORDS = re.compile(r"[a-z]\.?[a-z]")
-_INCLUDED = re.compile(r"in[ck]l|of which|enthalt|davon|darin|dont|z toho|vcetne")
+_INCLUDED = re.compile(r"in[ck]l|of which|enthalt|davon|darin|dont|z toho|vcetne|waarvan|di cui|w tym")
+_BEFORE_BASE = {"on", "of", "at", "auf", "aus", "von", "sur", "ze", "ze zakladu", "over", "sobre", "su", "od"}
 ITEM_HEADING = re.compile(
     r"(?:item |product |service )?(?:description|details?|items?|products?|services?|particulars|activity"
     r"|work|(?:artikel|leistungs)?(?:beschreibung|bezeichnung)|leistung(?:en)?|artikel|produkt|popis|oznaceni|nazev"
-    r"|polozk[ay]|zbozi|sluzb[ay]|text|designation|libelle|prestations?|produits?|articles?)"
+    r"|polozk[ay]|zbozi|sluzb[ay]|text|designation|libelle|prestations?|produits?|articles?"
+    r"|(?:om|be)schrijving|concepto|descripcion|articulo|producto|descrizione|articolo|prodotto|nazwa|opis)"
     r"(?: (?!subtotal|total|price|no$|code)[a-z/& ]{1,25})?$"
 )
 
@@ -115,7 +121,7 @@ def _with_bases_rejoined(phrases: list[Phrase]) -> list[Phrase]:
     """Keep "VAT 20% | on 100.00 | 20.00" together, though a word stands between its numbers."""
     joined = phrases[:1]
     for phrase in phrases[1:]:
-        if phrase.label.strip(" :()") in ("on", "of", "at", "auf", "aus", "von", "sur", "ze", "ze zakladu"):
+        if phrase.label.strip(" :()") in _BEFORE_BASE:
             joined[-1].numbers += phrase.numbers
         else:
             joined.append(phrase)
@@ -124,7 +130,7 @@ def _with_bases_rejoined(phrases: list[Phrase]) -> list[Phrase]:
 
 def _beside_label(phrase: Phrase) -> list[Figure]:
     role = role_of(phrase.label)
-    if role is None:
+    if role is None or any(number.is_finer_than_cents for number, _ in phrase.numbers[-1:]):
         return []
     rate = next((number.value for number, _ in phrase.numbers if number.is_percent), None)
     amounts = [number for number, _ in phrase.numbers if number.is_money]
@@ -155,7 +161,7 @@ def _under_labels(layout: Layout, phrase: Phrase, rows_with_money: set[int]) -> 
     """Amounts that stand alone under a label, unlike those in a column of items."""
     figures = []
     for number, cell in phrase.numbers:
-        if not number.is_money or number.end - number.start < len(cell.key):
+        if not number.is_money or number.is_finer_than_cents or number.end - number.start < len(cell.key):
             continue
         label = layout.above(cell)
         if not label or label.row in rows_with_money or not (role := role_of(label.key)):

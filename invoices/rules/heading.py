@@ -18,47 +18,59 @@ class Kind(Enum):
 
 _INVOICE = (
     r"(?:(?:tax|vat|sales|commercial|final|self-bill\w+) )?invoice|receipt|bill(?! to)|fee note"
-    r"|[a-z]{0,12}rechnung|quittung|honorarnote|kostennote|faktura|(?:zjednoduseny )?danovy doklad"
+    r"|[a-z]{0,12}rechnung|quittung|honorarnote|kostennote|faktura(?: vat)?|(?:zjednoduseny )?danovy doklad"
     r"|vyuctovani|facture|note d'honoraires"
+    r"|(?:verkoop)?factuur|factura(?: simplificada| electronica)?|fattura(?: elettronica"
+    r"| accompagnatoria| immediata| differita)?"
+    r"|parcella|rachunek"
 )
 _CREDIT = (
     r"(?:tax |vat )?credit ?(?:note|memo|invoice)|adjustment note|refund(?: receipt)?|gutschrift"
     r"|storno(?:rechnung)?|dobropis|(?:facture d')?avoir|note de credit"
+    r"|credit ?(?:nota|factuur)|nota d[ei] (?:ac)?credito(?: ele[ct]tronica)?|(?:factura|nota) de abono"
 )
 _CORRECTION = (
     r"opravny danovy doklad|opravna faktura|rechnungskorrektur|korrekturrechnung|facture rectificative"
     r"|correct(?:ive|ion) invoice"
+    r"|correctiefactuur|abono|factura rectificativa|nota di variazione|faktura (?:vat )?(?:korygujaca"
+    r"|korekta)|korekta(?: faktury)?"
 )
-_NUMBER_WORD = r"(?:number|numero|nummer|cislo|num|no|nr|n ?°|№|id|ref|reference|c|#)(?![a-z])"
+_NUMBER_WORD = (
+    r"(?:number|numero|nummer|cislo|numer|num|no|nr|n\.? ?°|\bn(?=\.)|№|id|ref|reference|c|#)(?![a-z])"
+)
 _TITLE_WORD = re.compile(rf"\b(?:(?P<correction>{_CORRECTION})|(?P<credit>{_CREDIT})|{_INVOICE})")
 _AFTER_TITLE = re.compile(
-    rf"s?$|[ :.]*(?:[-/(|#]|{_NUMBER_WORD}|\S*\d|zu[rm]? |for |sur |k )|s?-?n(?:r|ummer)"
+    rf"s?$|[ :.]*(?:[-/(|#]|{_NUMBER_WORD}|\S*\d|zu[rm]? |for |sur |k |do )|s?-?n(?:r|ummer)"
 )
 # These two are quick, and spare most cells the long patterns.
 _MAY_BE_CREDIT = re.compile(
-    "credit|adjust|refund|gutschrift|storno|dobropis|avoir|opravn|korrektur|rectif|correct"
+    "credit|adjust|refund|gutschrift|storno|dobropis|avoir|opravn|korrektur|rectif|correct|abono|variazione|kor[ye][gk]"
 )
 _MAY_NAME_DOCUMENT = re.compile(
-    f"invoice|receipt|bill|rechnung|quittung|fa[kc]tur|doklad|vyuct|note|{_MAY_BE_CREDIT.pattern}"
+    f"invoice|receipt|bill|rechnung|quittung|fa[kct]tu[ru]|parcella|rachunek|doklad|vyuct|note|{_MAY_BE_CREDIT.pattern}"
 )
 _CREDITED_SUM = re.compile(
     r"total (?:credit|refund)|(?:credit|refund) total|gutschrifts?betrag|k vraceni|a rembourser"
+    r"|te ontvangen|a devolver|do zwrotu"
 )
 _SELF_BILLED = re.compile(
     r"selbst ausgestellt|self-?bill|gutschrift(?:s)?verfahren|autofactur|abrechnungsgutschrift"
 )
 _REFERENCE = re.compile(
     r"\b(?:original|related|against|for|to|of|previous|ref|deposit|advance|zu[rm]?|auf|bezug|ursprung\w*|k|ke"
-    r"|puvodni\w*|zalohov\w+|sur|la|order|customer|vat)\W*$"
+    r"|puvodni\w*|zalohov\w+|sur|la|order|customer|vat|betreft|op|rif|riferimento|alla|do)\W*$"
 )
+_TYPE_LABEL = re.compile(r"(?:document type|belegart|tipo(?: d[ei])? documento|td\d\d)\W*$")
+_CANCELLED_CREDIT = re.compile(rf"(?:storn|revers|cancel|annul)\w*(?: \w+){{0,2}} (?:l')?(?:{_CREDIT})")
 _NUMBER_LABEL = re.compile(
-    rf"(?:(?P<named>{_NUMBER_WORD}\.? (?:de (?:la |l')?|d')?(?:facture|faktury|dokladu|avoir|dobropisu))"
+    rf"(?:(?P<named>{_NUMBER_WORD}\.? (?:de (?:la |l')?|d')?(?:fa[ct]tur[ae]|faktury|dokladu|avoir|dobropisu))"
     rf"|\b(?:{_CORRECTION}|{_CREDIT}|{_INVOICE})s?(?: ?\([^)]{{1,40}}\)){{0,2}}"
     rf"(?: ?[-/] ?(?:{_CREDIT}|{_INVOICE}))?(?: ?\((?:{_CREDIT})\))?[ :.-]*(?P<word>{_NUMBER_WORD})?)[ :.#]*"
 )
 _BARE_LABEL = re.compile(
     r"(?:(?:document |doc |credit |beleg-?|evidencni |inv\.? ?|fakt?\.? |(?:re|rg|rech|rechn)\.?[- ]?)"
-    rf"{_NUMBER_WORD}|doklad(?: c)?|number|numero|nummer|cislo|no|nr|n ?°|#)(?![a-z])[ :.#]*"
+    rf"{_NUMBER_WORD}|doklad(?: c)?|(?:numero|n\.?|nr\.?) doc(?:umento)?|number|numero|nummer|numer|cislo|no|nr"
+    r"|n\.? ?°|n(?=\.)|#)(?![a-z])[ :.#]*"
 )
 # French invoices head the page with their own "Référence"; elsewhere it is the order's.
 _FRENCH_REFERENCE = re.compile(r"Réf(?:érence|\.) ?: ?")
@@ -66,15 +78,19 @@ _NUMBER = re.compile(r"(?:[A-Z]{1,4} (?=\d))?(?=\S*\d)[^\W_][\w./-]{0,60}(?: ?/ 
 _MONEY = re.compile(
     r"\d[.,](?:\d\d(?![.\d])|-)|[€£$¥₹円元] ?\d|\d ?(?:[€£$円元]|kc|czk|eur|chf|usd|ft|kr|zl)"
 )
-_SUM_WORD = re.compile(r"total|amount due|summe|betrag|gesamt|celkem|k uhrade|a payer")
+_SUM_WORD = re.compile(
+    r"total|amount due|summe|betrag|gesamt|celkem|k uhrade|a payer|totaal|te betalen|razem|do zaplaty"
+)
 _TAX_OR_DUE = re.compile(
-    r"\b(?:vat|mwst|ust|umsatzsteuer|dph|tva|ttc|amount due|k uhrade|a payer|zu zahlen)\b"
+    r"\b(?:vat|mwst|ust|umsatzsteuer|dph|tva|btw|iva|ttc|amount due|k uhrade|a payer|zu zahlen)\b"
 )
 _OTHER_DOCUMENT = re.compile(
     r"(?:quot(?:e|ation)|estimate|(?:purchase )?order(?: confirmation)?|delivery note|packing (?:slip|list)"
     r"|price list|(?:bank |account )?statement(?: of account)?|angebot|kostenvoranschlag|lieferschein"
     r"|auftragsbestatigung|bestellung|kontoauszug|preisliste|(?:cenova )?nabidka|objednavka|dodaci list"
-    r"|cenik|devis|bon de (?:commande|livraison)|releve de compte)"
+    r"|cenik|devis|bon de (?:commande|livraison)|releve de compte"
+    r"|offerte|pakbon|orderbevestiging|presupuesto|albaran|pedido|preventivo|(?:conferma d')?ordine"
+    r"|documento di trasporto|oferta|zamowienie)"
     rf"(?:$|[ :.]*(?:{_NUMBER_WORD}|\S*\d))"
 )
 
@@ -112,15 +128,22 @@ def _titles(layout: Layout) -> Iterator[tuple[Cell, Kind]]:
             starts_phrase = (
                 not before
                 or before.rstrip()[-1] in "-/(|·•"
+                or _TYPE_LABEL.search(before)
                 or (cell.row < 6 and len(cell.key) < 50 and not _REFERENCE.search(before))
             )
-            if starts_phrase and _AFTER_TITLE.match(cell.key, match.end()):
+            # A credit note's headline may go on to say what it is for.
+            is_headline = match.lastgroup and not before and _is_tallest(layout, cell)
+            if is_headline or (starts_phrase and _AFTER_TITLE.match(cell.key, match.end())):
                 yield (
                     cell,
                     {"credit": Kind.CREDIT_NOTE, "correction": Kind.CORRECTION}.get(
                         match.lastgroup or "", Kind.INVOICE
                     ),
                 )
+
+
+def _is_tallest(layout: Layout, cell: Cell) -> bool:
+    return cell.page == 0 and all(other is cell or other.height < cell.height for other in layout.pages[0])
 
 
 def kind_of_document(layout: Layout, figures: Figures) -> Kind:
@@ -138,6 +161,10 @@ def kind_of_document(layout: Layout, figures: Figures) -> Kind:
     if Kind.CREDIT_NOTE in kinds or (Kind.CORRECTION in kinds and "dobropis" in layout.key):
         return Kind.CREDIT_NOTE
     return Kind.CORRECTION
+
+
+def cancels_credit_note(layout: Layout) -> bool:
+    return bool(_CANCELLED_CREDIT.search(layout.key))
 
 
 def invoice_number(layout: Layout, kind: Kind) -> str | None:
@@ -175,7 +202,9 @@ def _number_after(layout: Layout, label: Cell, position: int) -> str | None:
 
 def _number_at(cell: Cell, position: int) -> str | None:
     match = _NUMBER.match(cell.text, position)
-    if not match or re.match(r"\d+[.,]\d\d(?![.\d])|\d+ (?:of|von|z|sur) \d", cell.key[position:]):
+    if not match or re.match(
+        r"\d+[.,]\d\d(?![.\d])|\d+ (?:of|von|z|sur) \d|\d+ (?:van|de|di) \d+$", cell.key[position:]
+    ):
         return None
     day = DATE.match(cell.key, position)
     return None if day and day.end() >= match.end() - 1 else match[0].rstrip("./-")

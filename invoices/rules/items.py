@@ -9,15 +9,19 @@ from chartside.invoices.layout import Cell, Layout
 from .figures import ITEM_HEADING, Figures
 from .labels import Role, role_of
 
-_SUBJECT = re.compile(r"(?:subject|re|objet|betreff|predmet|fakturujeme vam(?: za)?) ?: ?(?=\w)")
-_PRICE = re.compile(r"^\W{0,3}(?:(?!tva|vat|dph|ust)[a-z]{3} )?\d[\d .,'-]*(?:[%€£$]|[a-z]{2,3})?$")
+_SUBJECT = re.compile(
+    r"(?:subject|re|objet|onderwerp|asunto|oggetto|betreff|predmet|fakturujeme vam(?: za)?) ?: ?(?=\w)"
+)
+_PRICE = re.compile(r"^\W{0,3}(?:(?!tva|vat|dph|ust|btw|iva)[a-z]{3} )?\d[\d .,'-]*(?:[%€£$]|[a-z]{2,3})?$")
 _SUM_OF_ITEMS = re.compile(
     r"soucet\b|summe (?:der )?(?:positionen|artikel)|total (?:of |des )?(?:items|articles)"
 )
 _UNIT_PRICE = re.compile(r"cena(?: za m\.? ?j\.?)?$|unit price$|einzelpreis$|prix unitaire(?: ht)?$")
 _WORD = re.compile("[a-z]{3}")
 _TWO_AMOUNTS = re.compile(r"\d[.,]\d\d(?![.\d]).*\d[.,]\d\d(?![.\d])")
-_MAY_BE_A_SUM = re.compile("total|sum|gesamt|celk|betrag|brutto|netto|due|pai?[yd]|zahl|acompte|loh|hra[dz]")
+_MAY_BE_A_SUM = re.compile(
+    "total|sum|gesamt|celk|betrag|brutto|netto|due|pai?[yd]|zahl|acompte|loh|hra[dz]|totaal|beta[al]|paga|impon|razem|zap[lł]"
+)
 _ITEMS_KEPT = ITEMS_IN_SUMMARY + 1
 _LINES_PER_ITEM = 3
 

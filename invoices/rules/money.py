@@ -1,6 +1,7 @@
 """Amounts and currencies as they are printed. Patterns match folded text (`Cell.key`)."""
 
 import re
+from collections.abc import Callable
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -9,11 +10,11 @@ from chartside.invoices.layout import Layout
 
 from .language import is_english
 
-_DOLLARS = {"USD", "CAD", "AUD", "NZD", "SGD", "HKD", "MXN"}
+_DOLLARS = {"USD", "CAD", "AUD", "NZD", "SGD", "HKD", "MXN", "ARS", "CLP", "COP"}
 _CODES = {"EUR", "CZK", "GBP", "CHF", "PLN", "HUF", "SEK", "NOK", "DKK", "RON", "JPY", "CNY", "INR", "ZAR"}
 # A bare "$" stays itself until the rest of the document says whose dollar it is.
 CURRENCIES = {code.lower(): code for code in sorted(_CODES | _DOLLARS)} | {
-    "€": "EUR", "euro": "EUR", "euros": "EUR", "kc": "CZK", "£": "GBP", "₹": "INR", "$": "$",
+    "€": "EUR", "euro": "EUR", "euros": "EUR", "kc": "CZK", "zl": "PLN", "£": "GBP", "₹": "INR", "$": "$",
     "us$": "USD", "ca$": "CAD", "c$": "CAD", "au$": "AUD", "a$": "AUD", "nz$": "NZD",
 }  # fmt: skip
 _CURRENCY = "|".join(map(re.escape, sorted(CURRENCIES, key=len, reverse=True)))
@@ -28,8 +29,9 @@ _NUMBER = re.compile(
 _BEFORE = re.compile(rf"(?:(?<!\w)([-(]) ?)?(?:(?<![a-z])({_CURRENCY}) ?(-)? ?)?$")
 _AFTER = re.compile(rf"(-(?!\w)|\))? ?(?:({_CURRENCY})(?![a-z]))?(\)|-$| ?cr$)?")
 _GLUED_CODE = re.compile(r"(?<=\b[a-z]{3})(?=\d[\d,']*[.,]\d\d\b)")
-_US_ADDRESS = re.compile(r"\b[A-Z]{2} \d{5}(?:-\d{4})?(?:,? US)?$|\bUSA\b|United States")
-_CURRENCY_LABEL = re.compile(r"^(?:invoice )?(?:currency|wahrung|mena|devise)[ :]*\s([a-z€£]{1,3})$", re.M)
+_CURRENCY_LABEL = re.compile(
+    r"^(?:invoice )?(?:currency|wahrung|mena|devise|valuta|moneda|divisa|waluta)[ :]*\s([a-z€£]{1,3})$", re.M
+)
 
 
 class Number(NamedTuple):
@@ -39,6 +41,11 @@ class Number(NamedTuple):
     currency: str | None
     is_percent: bool
     is_money: bool  # It has cents or a currency, and so is no quantity, code or year.
+
+    @property
+    def is_finer_than_cents(self) -> bool:
+        """Unit prices and exchange rates can be; a sum to be paid cannot."""
+        return not self.is_percent and self.value * 100 % 1 != 0
 
 
 def decimal_mark(layout: Layout) -> str | None:
@@ -94,7 +101,9 @@ def currencies_in(key: str) -> set[str]:
     return {CURRENCIES[word] for word in _ANY_CURRENCY.findall(key) if word in CURRENCIES}
 
 
-def document_currency(layout: Layout, beside_total: str | None) -> str | None:
+def document_currency(
+    layout: Layout, beside_total: str | None, local_dollar: Callable[[], str | None]
+) -> str | None:
     """The currency beside the total, or the one declared, or the only one named."""
     if beside_total and beside_total != "$":
         return beside_total
@@ -103,14 +112,8 @@ def document_currency(layout: Layout, beside_total: str | None) -> str | None:
         return CURRENCIES[declared[1]]
     named = currencies_in(layout.key)
     if beside_total or "$" in named:
-        if not named & _DOLLARS and _is_from_the_united_states(layout):
-            named.add("USD")
+        if not named & _DOLLARS:
+            dollar = "USD" if "us dollars" in layout.key else local_dollar()
+            named |= {dollar} if dollar else set()
         named = named & _DOLLARS if beside_total else named - {"$"}
     return named.pop() if len(named) == 1 else None
-
-
-def _is_from_the_united_states(layout: Layout) -> bool:
-    elsewhere = re.search(r"\b(?:canada|australia|zealand|singapore|hong kong|gst|hst|abn)\b", layout.key)
-    return "us dollars" in layout.key or (
-        not elsewhere and any(_US_ADDRESS.search(cell.text) for cell in layout.cells)
-    )

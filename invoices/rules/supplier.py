@@ -12,6 +12,7 @@ _LABEL_END = r"(?: ?/ ?[a-z]+)?(?: details)?(?: ?: ?|$)"
 _SUPPLIER = re.compile(
     r"(?:supplier|seller|vendor|from|bill(?:ed)? from|sold by|issued by|verkaufer|lieferant|rechnungssteller"
     r"|leistungserbringer|absender|von|dodavatel|prodavajici|poskytovatel|zhotovitel|fournisseur|vendeur"
+    r"|leverancier|van|afzender|emisor|proveedor|fornitore|cedente|mittente|sprzedawca|wystawca"
     rf"|emetteur|prestataire|de){_LABEL_END}|(?:sold by|issued by|verkauft von|vendu par) "
 )
 _CUSTOMER = re.compile(
@@ -19,28 +20,38 @@ _CUSTOMER = re.compile(
     r"|recipient|(?:billing|delivery|shipping|invoice) address|kaufer|kunde|an|rechnung an"
     r"|(?:rechnungs|leistungs)?empfanger|(?:rechnungs|liefer)(?:adresse|anschrift)|odberatel|kupujici"
     r"|objednatel|prijemce|zakaznik|destinataire|acheteur|facturee? a|facturer a|adresse(?: de \w+|e? a)"
-    rf"|a l'attention de|doit){_LABEL_END}|(?:firma|herrn?|frau)$"
+    r"|aan|klant|factuuradres|afleveradres|(?:datos del )?cliente|receptor|destinatario|cessionario|committente"
+    r"|intestatario|spett(?:\.le|abile)|nabywca|odbiorca"
+    rf"|a l'attention de|doit){_LABEL_END}|(?:firma|herrn?|frau)$|spett\.le "
 )
-_NAME_LABEL = re.compile(r"(?:name|company|firma|nazev|jmeno|nom|societe|raison sociale) ?: ?")
+_NAME_LABEL = re.compile(
+    r"(?:name|company|firma|nazev|jmeno|nom|societe|raison sociale|naam|nombre|razon social"
+    r"|denominazione|ragione sociale|nazwa) ?: ?"
+)
 _LEGAL_FORM = re.compile(
     r" (?:Ltd|LTD|Limited|LIMITED|LLC|LLP|PLC|plc|[Ii]nc|INC|Corp|Corporation|g?GmbH|GMBH|AG|KG|OHG|GbR|UG"
     r"|SE|e\. ?[KV]|[sS]\. ?[rR]\. ?[oO]|a\. ?s|v\.o\.s|k\.s|z\.s|SARL|S\.A\.R\.L|S\.?[aà] ?r\.?l|SASU?"
-    r"|S\.A\.S|SA|S\.A|SP?RL|EURL|SNC|B\.?V|N\.V)\b\.?(?: & Co\.? KG| \(haftungsbeschränkt\))?"
+    r"|S\.A\.S|SA|S\.A|SP?RL|EURL|SNC|B\.?V|N\.?V|V\.?O\.?F|S\.?L\.?U?|S\.[rR]\.[lL]|Srl|S\.?p\.?A|S\.n\.c|S\.a\.s"
+    r"|[sS]p\. z o\. ?o|[sS]p\. [jk])\b\.?(?: & Co\.? KG| \(haftungsbeschränkt\))?"
     r"|^(?:SARL|SASU?|EURL) "
 )
 _SEPARATOR = re.compile(r" [-–—·•●|/] |, (?![sa]\. ?[rs]\.|spol\.|Inc\b|LLC\b|Ltd\b)")
 _AFTER_NAME = re.compile(r" (?:registered|is |au capital|sitz|zapsan|company n)")
 _PAYEE = re.compile(
-    r".{0,40}(?:payable to|account name|account holder|kontoinhaber|titulaire|a l'ordre de):? "
+    r".{0,40}(?:payable to|account name|account holder|kontoinhaber|titulaire|t\.n\.v\.|ten name van"
+    r"|titular|intestato a|a l'ordre de):? "
 )
 _POSTCODE = re.compile(r"\b(?:\d{4,5}|\d{3} \d\d|[a-z]{1,2}\d[a-z\d]? \d[a-z]{2})\b")
 _DOMAIN = re.compile(r"(?:@|www\.|://)(?:www\.)?([a-z\d-]+)\.")
-_REGISTRATION = re.compile(r"(?:siret|siren|rcs|vat reg|company n|abn|steuer-?n|tel|phone|www)")
-_BANK = re.compile(r"bank|banque|sparkasse|sporitelna")
+_REGISTRATION = re.compile(
+    r"(?:siret|siren|rcs|vat reg|company n|abn|steuer-?n|kvk|[cn]if\b|p\. ?iva|nip\b|tel|phone|www)"
+)
+_BANK = re.compile(r"bank|banque|banc[ao]|sparkasse|sporitelna")
 _NOT_A_NAME = re.compile(
     r"[:@%]|www\.|^\W*\d+\W|\d{3}|\d$|^\W*$|\b(?:invoice|credit (?:note|memo)|receipt|\w*rechnung\w*"
     r"|gutschrift|faktura|doklad|dobropis|facture|avoir|page|seite|strana|original|copy|kopie|paid|date"
-    r"|datum|total|iban|bic|tel|phone|thank|bill|your|ihre|votre)\b"
+    r"|datum|total|iban|bic|tel|phone|thank|bill|your|ihre|votre|factuur\w*|creditnota|factura|fattura"
+    r"|nota d[ei] credito|fecha|pagina|strona)\b"
 )
 
 
@@ -53,6 +64,10 @@ def supplier_name(layout: Layout, figures: Figures) -> str | None:
     # The first amount of all is a headline, and comes before the parties.
     first = min(figures.rows_with_money, default=0)
     return _letterhead(layout, cells, next((f.row for f in sums if f.row > first), len(layout.rows)))
+
+
+def names_customer(cell: Cell) -> bool:
+    return bool(_CUSTOMER.match(cell.key))
 
 
 def _name_after(layout: Layout, label: Cell, position: int) -> str | None:

@@ -95,6 +95,7 @@ class Draft(_Record):
     issue_date: Day | None
     due_date: Day | None
     description: Annotated[Text, Field(max_length=fields.MAX_DESCRIPTION_LENGTH)] | None
+    sign_in_doubt: bool = False
     read_method: fields.ReadMethod
     filename: Name
     created_at: Moment
@@ -117,6 +118,7 @@ class Draft(_Record):
             self.issue_date,
             self.due_date,
             self.description,
+            self.sign_in_doubt,
         )
         return self.model_dump() | columns_of_read(read)
 

@@ -4,8 +4,10 @@ import re
 from collections.abc import Mapping
 from dataclasses import asdict
 from decimal import Decimal
+from enum import StrEnum
 from typing import Any
 
+from chartside.core.currencies import CURRENCY_CODES
 from chartside.core.errors import invalid
 from chartside.core.folding import fold
 from chartside.core.text import check_text
@@ -29,6 +31,12 @@ _LONGEST = {
     "description": fields.MAX_DESCRIPTION_LENGTH,
     "currency": 3,
 }
+
+
+class InvoiceDoubt(StrEnum):
+    DUE_BEFORE_ISSUE = "DUE_BEFORE_ISSUE"
+    UNKNOWN_CURRENCY = "UNKNOWN_CURRENCY"
+    CREDIT_NOTE_SIGN = "CREDIT_NOTE_SIGN"
 
 
 def _with_identity(values: dict[str, Any]) -> dict[str, Any]:
@@ -62,6 +70,16 @@ def missing_fields(row: Invoice | InvoiceDraft) -> list[str]:
     return [_GRAPHQL_NAMES[name] for name in empty if name != "vat_rate" or len(row.vat_lines) < 2]
 
 
+def doubts(draft: InvoiceDraft) -> list[InvoiceDoubt]:
+    issued, due = draft.issue_date, draft.due_date
+    applies = {
+        InvoiceDoubt.DUE_BEFORE_ISSUE: issued and due and due < issued,
+        InvoiceDoubt.UNKNOWN_CURRENCY: draft.currency and draft.currency not in CURRENCY_CODES,
+        InvoiceDoubt.CREDIT_NOTE_SIGN: draft.sign_in_doubt,
+    }
+    return [doubt for doubt in InvoiceDoubt if applies[doubt]]
+
+
 def _checked(name: str, value: Any) -> Any:
     field = f"fields.{_GRAPHQL_NAMES[name]}"
     if isinstance(value, str):
@@ -91,6 +109,8 @@ def corrected(row: Invoice | InvoiceDraft, changes: Mapping[str, Any]) -> dict[s
     elif values["gross_amount"] != row.gross_amount:
         # The amounts that were read for each rate no longer add up to it.
         values["vat_lines"] = [[rate, None, None] for rate, _, _ in row.vat_lines]
+    if values["gross_amount"] != row.gross_amount:
+        values["sign_in_doubt"] = False
     return _with_identity(values)
 
 

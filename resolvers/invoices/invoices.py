@@ -16,6 +16,7 @@ from chartside.db.queries.dashboards import Dashboard
 from chartside.db.queries.dependents import dependents_of
 from chartside.db.queries.invoices import Invoice
 from chartside.db.statements import Viewer
+from chartside.invoices.media_types import media_type_of
 from chartside.resolvers.charts.exports import MEDIA_TYPES, Download, ExportFormat
 from chartside.resolvers.context import Context
 from chartside.resolvers.paging import Page, PageRequest
@@ -96,7 +97,7 @@ async def invoice_file(context: Context, invoice_id: str) -> Download:
     if stored is None:
         raise not_found("file")
     filename, content = stored
-    return Download(filename, "application/pdf" if b"%PDF-" in content[:1024] else "application/xml", content)
+    return Download(filename, media_type_of(content), content)
 
 
 def _cell(value: Cell | date) -> Cell:

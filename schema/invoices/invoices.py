@@ -25,6 +25,13 @@ enum(
     MODEL="By the language model.",
     RULES="From the PDF's text, by rules.",
 )
+enum(
+    invoice_fields.InvoiceDoubt,
+    "Something in a draft that a person should check.",
+    DUE_BEFORE_ISSUE="The due date is before the issue date.",
+    UNKNOWN_CURRENCY="The currency is not an ISO 4217 code.",
+    CREDIT_NOTE_SIGN="It is a credit note that may give a credit or reverse one. Changing the amount settles it.",
+)
 
 _FIELDS = {
     "supplier": "Who issued it.",
@@ -96,6 +103,11 @@ class InvoiceDraft(InvoiceContents, Node):
         "It is open, and a saved invoice that the viewer sees, or an earlier open draft in this "
         "conversation, has its supplier and number."
     )
+    doubts = derived(
+        list[invoice_fields.InvoiceDoubt],
+        invoice_fields.doubts,
+        "What to check. It can be saved regardless.",
+    )
     invoice = resolved(
         Invoice | None, relations.invoice, "What it was saved as, while that exists and the viewer sees it."
     )
@@ -126,7 +138,9 @@ class InvoicesExtracted:
 @strawberry.input(description="Files to read.")
 class ExtractInvoicesInput:
     conversation_id: ID = described("The conversation.")
-    files: list[Upload] = described("1 to 20 PDFs or invoice XML files, each of 20 MB at most.")
+    files: list[Upload] = described(
+        "1 to 20 PDFs, invoice XML or .isdocx files, or photos, each of 20 MB at most."
+    )
     text: str | None = described("The person's words, saved with the files' names.")
     idempotency_key: str | None = described(IDEMPOTENCY_KEY)
 

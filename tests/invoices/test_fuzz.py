@@ -10,7 +10,16 @@ from chartside.invoices.files import read_file
 from chartside.invoices.layout import Cell, Layout
 from chartside.invoices.reading import Unreadable
 from chartside.invoices.rules import read_by_rules
-from support.invoice_files import Sample, factur_x_xml, hybrid_pdf, isdoc_xml, printed_pdf, ubl_xml
+from support.invoice_files import (
+    Sample,
+    factur_x_xml,
+    hybrid_pdf,
+    isdoc_xml,
+    photo,
+    printed_pdf,
+    ubl_xml,
+    zipped,
+)
 from support.invoice_layouts import load_layouts
 
 ODD_TEXT = [
@@ -66,6 +75,22 @@ def test_rules_on_one_endless_line_and_on_endless_rows(piece):
     assert_storable(read_by_rules(Layout([[Cell(piece * 5000 + "1,00", 0, 500, 0, 10)]])))
     rows = [Cell(f"{piece}{n},00", 100 * (n % 2), 100 * (n % 2) + 50, 12 * (n // 2), 10) for n in range(2000)]
     assert_storable(read_by_rules(Layout([rows])))
+
+
+@pytest.mark.parametrize(
+    "original", [zipped({"a.isdoc": isdoc_xml(Sample())}), *map(photo, ["JPEG", "PNG", "WEBP"])], ids=range(4)
+)
+def test_damaged_archives_and_photos(original):
+    chance, refused = random.Random(3), 0
+    for _ in range(500):
+        content = bytearray(original)
+        for _ in range(chance.randint(1, 3)):
+            content[chance.randrange(-min(len(content), 150), min(len(content), 150))] = chance.randrange(256)
+        try:
+            read_file(bytes(content), for_model=True)
+        except Unreadable:
+            refused += 1
+    assert refused > 10
 
 
 @pytest.mark.parametrize("write", [factur_x_xml, ubl_xml, isdoc_xml, printed_pdf, hybrid_pdf])

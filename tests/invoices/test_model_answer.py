@@ -32,7 +32,8 @@ def test_an_answer_that_fits_the_schema_gives_every_field():
 
 @pytest.mark.parametrize("amount", ["121.00", "-121.00", 121, -121.0])
 def test_a_credit_note_is_negative(amount):
-    assert read(is_credit_note=True, gross_amount=amount) == Sample(credit_note=True).fields
+    expected = replace(Sample(credit_note=True).fields, sign_in_doubt=float(amount) < 0)
+    assert read(is_credit_note=True, gross_amount=amount) == expected
 
 
 def test_a_number_does_not_pass_through_a_float():

@@ -22,6 +22,22 @@ def test_every_field_of_a_layout_is_right_however_it_was_drawn(name, drawing):
     assert answers_in(read(plan, **drawing)) == answers
 
 
+def test_on_layouts_that_the_rules_were_not_tuned_to_no_amount_is_wrong():
+    right = 0
+    for name, (plan, answers) in load_layouts("untuned/*").items():
+        found = answers_in(read(plan))
+        assert found["gross_amount"] in (answers["gross_amount"], None), name
+        right += sum(found[field] == answer for field, answer in answers.items())
+    assert right >= 77
+
+
+@pytest.mark.parametrize(
+    "title", ["Nota di credito a storno", "Creditnota voor retouren", "Credit note re returns"]
+)
+def test_a_credit_notes_headline_may_say_what_it_is_for(title):
+    assert read(f"^16 <40 {title}\n<40 Invoice 7\n<40 Total >300 10,00").gross_amount == -10
+
+
 @pytest.mark.parametrize("credit_note", [False, True])
 def test_several_rates_are_kept_as_a_breakdown(credit_note):
     sample = Sample(items=(("Paper", "1000.00", "21"), ("Books", "50.00", "12")), credit_note=credit_note)

@@ -27,7 +27,7 @@ from support.invoice_files import (
 )
 
 SAMPLE = Sample()
-SPANISH = "<40 Factura 7\n<40 Importe >300 121,00 €"
+FINNISH = "<40 Lasku 7\n<40 Maksettava >300 121,00 €"
 
 
 @pytest.fixture(scope="module")
@@ -88,8 +88,8 @@ async def test_print_is_read_by_rules_without_a_model(reader):
 
 
 async def test_a_model_gets_the_text_in_rows_and_in_any_language(reader):
-    reading = await reader.read("a.pdf", pdf_of(SPANISH, shuffled=True), for_model=True)
-    assert (reading.text, reading.images) == ("Factura 7\nImporte\t121,00 €", ())
+    reading = await reader.read("a.pdf", pdf_of(FINNISH, shuffled=True), for_model=True)
+    assert (reading.text, reading.images) == ("Lasku 7\nMaksettava\t121,00 €", ())
 
 
 async def test_a_model_gets_the_start_and_end_of_a_long_text(reader):
@@ -116,7 +116,7 @@ REFUSED = {
     "is damaged: its XML": lambda: factur_x_xml(SAMPLE)[:900],
     "is larger than the limit of 20 MB": lambda: printed_pdf(SAMPLE) + bytes(MAX_FILE_BYTES),
     "has 101 pages; the limit is 100": lambda: pdf_of("\n---\n".join(["<40 Invoice 7"] * (MAX_PAGES + 1))),
-    "is neither a PDF nor invoice XML": lambda: b"\x89PNG\r\n",
+    "is neither a PDF nor invoice XML": lambda: b"GIF89a",
     "is neither a PDF nor": lambda: b"<?xml version='1.0'?><Invoice><ID>7</ID></Invoice>",
     "is neither": lambda: b"<!DOCTYPE html><html></html>",
     "is blank": lambda: pdf_of(""),
@@ -144,7 +144,7 @@ async def test_a_scan_needs_a_model(reader, stamp):
 
 async def test_another_language_needs_a_model(reader):
     with pytest.raises(Failure, match="Other languages need an AI model"):
-        await reader.read("a.pdf", pdf_of(SPANISH), for_model=False)
+        await reader.read("a.pdf", pdf_of(FINNISH), for_model=False)
 
 
 async def test_concurrent_reads_share_a_worker_and_get_their_own_answers(new_reader):

@@ -62,9 +62,37 @@ def test_xml_is_read_however_it_was_saved(encoding, declared, start):
 
 
 @FORMATS
-def test_a_credit_note_written_with_minus_signs_stays_negative(write):
-    fields = read(write(Sample(items=(("Paper", "-100.00", "21"),), credit_note=True)))
-    assert (fields.gross_amount, fields.vat_breakdown[0].vat) == (-121, -21)
+@pytest.mark.parametrize(
+    ("credit_note", "net", "sign", "in_doubt"),
+    [(True, "100", -1, False), (True, "-100", 1, True), (False, "-100", -1, False)],
+)
+def test_a_credit_note_reverses_the_sign_of_its_total(write, credit_note, net, sign, in_doubt):
+    fields = read(write(Sample(items=(("Paper", net, "21"),), credit_note=credit_note)))
+    (line,) = fields.vat_breakdown
+    assert (fields.gross_amount, line.net, line.vat) == (121 * sign, 100 * sign, 21 * sign)
+    assert fields.sign_in_doubt == in_doubt
+
+
+def in_envelope(*documents):
+    return (
+        b'<StandardBusinessDocument xmlns="http://www.unece.org/cefact/namespaces/StandardBusinessDocumentHeader">'
+        b"<StandardBusinessDocumentHeader><HeaderVersion>1.0</HeaderVersion></StandardBusinessDocumentHeader>"
+        b"%b</StandardBusinessDocument>" % b"".join(each.split(b"?>")[-1] for each in documents)
+    )
+
+
+@pytest.mark.parametrize("write", [ubl_xml, factur_x_xml])
+@pytest.mark.parametrize("sample", [CZECH, replace(TWO_RATES, credit_note=True)])
+def test_an_invoice_is_read_from_its_peppol_envelope(write, sample):
+    assert read(in_envelope(write(sample))) == sample.fields
+
+
+@pytest.mark.parametrize(
+    "documents", [[], [b"<Order/>"], [ubl_xml(CZECH)] * 2, [in_envelope(ubl_xml(CZECH))]], ids=range(4)
+)
+def test_an_envelope_must_hold_one_invoice(documents):
+    with pytest.raises(Unreadable, match="holds no single invoice"):
+        read(in_envelope(*documents))
 
 
 def test_a_self_billed_invoice_is_positive():

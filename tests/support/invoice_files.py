@@ -12,8 +12,10 @@ from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 from xml.sax.saxutils import escape
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import pypdfium2 as pdfium
+from PIL import Image
 from reportlab.lib.utils import ImageReader
 from reportlab.pdfbase import pdfmetrics
 from reportlab.pdfbase.ttfonts import TTFont
@@ -138,6 +140,20 @@ def scanned_pdf(sample, *, pages=1, stamp=""):
         canvas.drawString(40, 20, stamp)
         canvas.showPage()
     canvas.save()
+    return file.getvalue()
+
+
+def photo(format, picture=None, **options):
+    file = io.BytesIO()
+    (picture or Image.new("RGB", (60, 80), "white")).save(file, format, **options)
+    return file.getvalue()
+
+
+def zipped(files, method=ZIP_DEFLATED):
+    file = io.BytesIO()
+    with ZipFile(file, "w", method) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
     return file.getvalue()
 
 

@@ -6,7 +6,17 @@ from pathlib import Path
 
 import pytest
 
-from support.invoice_files import Sample, encrypted_pdf, factur_x_xml, hybrid_pdf, printed_pdf, scanned_pdf
+from support.invoice_files import (
+    Sample,
+    encrypted_pdf,
+    factur_x_xml,
+    hybrid_pdf,
+    isdoc_xml,
+    photo,
+    printed_pdf,
+    scanned_pdf,
+    zipped,
+)
 from support.provider import Call, Gate, Reply
 
 SHARED = Path(__file__).parents[4] / "shared" / "samples" / "invoices"
@@ -14,7 +24,7 @@ FIELDS = (
     "supplier number grossAmount currency vatRate issueDate dueDate vatBreakdown { rate } "
     "missingFields readMethod filePath"
 )
-DRAFT = f"id status duplicate invoice {{ id dashboardId }} defaultDashboard {{ id }} {FIELDS}"
+DRAFT = f"id status duplicate doubts invoice {{ id dashboardId }} defaultDashboard {{ id }} {FIELDS}"
 EXTRACTED = f"drafts {{ {DRAFT} }} problems {{ filename message }} conversation {{ id messageCount title }}"
 BOOKS = f"invoices {{ nodes {{ id {FIELDS} }} }} datasets {{ id name }} invoiceExportPath"
 
@@ -69,6 +79,40 @@ async def test_one_bad_file_does_not_spoil_the_others(world):
     assert request["text"] == "March\n\nAttached: a.pdf, locked.pdf, b.pdf, scan.pdf"
     assert summary["parts"][-1]["drafts"] == [{"id": first["id"]}, {"id": second["id"]}]
     assert (await world.editor.node(world.dashboard, "Dashboard", BOOKS))["invoices"]["nodes"] == []
+
+
+async def test_doubts_last_until_they_are_corrected_and_do_not_prevent_saving(world):
+    odd = Sample(
+        currency="EUT", due_date=date(2026, 3, 4), credit_note=True, items=(("Paper", "-100", "21"),)
+    )
+    draft, plain = (await extract(world, odd, Sample(number="2", due_date=date(2026, 3, 5))))["drafts"]
+    assert draft["doubts"] == ["DUE_BEFORE_ISSUE", "UNKNOWN_CURRENCY", "CREDIT_NOTE_SIGN"]
+    assert (draft["grossAmount"], plain["doubts"]) == ("121.00", [])
+    for fields, left in [
+        ({"dueDate": None}, ["UNKNOWN_CURRENCY", "CREDIT_NOTE_SIGN"]),
+        ({"grossAmount": "-121"}, ["UNKNOWN_CURRENCY"]),
+    ]:
+        changed = await world.editor.do("updateInvoiceDraft", "doubts", draftId=draft["id"], fields=fields)
+        assert changed["doubts"] == left
+    assert (await save(world, draft))["status"] == "SAVED"
+
+
+async def test_photos_and_archives_are_read_and_download_as_what_they_are(model_world, provider):
+    files = {
+        "image/jpeg": photo("JPEG"),
+        "image/png": photo("PNG"),
+        "image/webp": photo("WEBP"),
+        "application/zip": zipped({"a.isdoc": isdoc_xml(Sample(number="1"))}),
+        "application/pdf": hybrid_pdf(Sample(number="2")),
+        "application/xml": factur_x_xml(Sample(number="3")),
+    }
+    provider.script(*[Reply(Call("record_invoice", {"gross_amount": "12.50", "currency": "EUR"}))] * 3)
+    drafts = (await extract(model_world, *(("misnamed.pdf", each) for each in files.values())))["drafts"]
+    assert [len(request.attachments) for request in provider.requests] == [1, 1, 1]
+    for draft, (media_type, content) in zip(drafts, files.items(), strict=True):
+        path = f"/files/invoices/{(await save(model_world, draft))['invoice']['id']}"
+        response, body = await model_world.editor.get(path)
+        assert (response.content_type, body) == (media_type, content)
 
 
 async def test_a_send_that_fails_whole_leaves_no_turn(world):

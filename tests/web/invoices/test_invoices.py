@@ -1,6 +1,7 @@
 """Attaching, reviewing and saving invoices in a chat, and a dashboard's saved ones."""
 
 import re
+from datetime import date
 
 import pytest
 from playwright.async_api import expect
@@ -20,7 +21,17 @@ from support.chat_pages import (
     studio_chat,
     tab,
 )
-from support.invoice_files import Sample, encrypted_pdf, factur_x_xml, hybrid_pdf, page_plan, pdf_of
+from support.invoice_files import (
+    Sample,
+    encrypted_pdf,
+    factur_x_xml,
+    hybrid_pdf,
+    isdoc_xml,
+    page_plan,
+    pdf_of,
+    photo,
+    zipped,
+)
 
 TWO_RATES = Sample(
     supplier="Book Shop", number="B-7", items=(("Paper", "100.00", "21"), ("Books", "50.00", "12"))
@@ -72,6 +83,30 @@ async def books(world, dashboard):
         tuple(each.values())
         for each in (await world.editor.node(dashboard, "Dashboard", selection))["invoices"]["nodes"]
     ]
+
+
+@pytest.mark.parametrize(
+    ("locale", "attach", "currency", "questions"),
+    [
+        ("en-GB", "Attach invoices", "Currency", ["before the issue date", "currency code", "sign right"]),
+        ("cs-CZ", "Přiložit faktury", "Měna", ["dřívější než", "kód měny", "znaménko"]),
+    ],
+)
+async def test_a_card_questions_what_is_doubtful(world, pages, locale, attach, currency, questions):
+    odd = Sample(
+        currency="EUT", due_date=date(2026, 3, 4), credit_note=True, items=(("Paper", "-100", "21"),)
+    )
+    page = await pages.open(world.editor, "/chat", locale=locale, phone=locale == "cs-CZ")
+    files = {"odd.isdocx": zipped({"odd.isdoc": isdoc_xml(odd)}), "till.jpg": photo("JPEG")}
+    await pick_files(page, button(page, attach), files)
+    await expect(page.locator("input[type=file]")).to_have_attribute("accept", re.compile("isdocx.*jpeg"))
+    await page.get_by_role("button", name=re.compile("^(Send|Odeslat)")).click()
+    asked = card(page, "odd.isdocx").get_by_role("status")
+    await expect(asked).to_contain_text(questions)
+    await expect(page.get_by_text("Reading photos needs an AI model").first).to_be_visible()
+    await card(page, "odd.isdocx").get_by_label(currency).fill("EUR")
+    await expect(asked).to_have_count(2)
+    await expect(asked).to_contain_text(questions[::2])
 
 
 async def test_invoices_are_attached_corrected_saved_discarded_and_charted(world, pages):

@@ -43,7 +43,7 @@ export function AttachButton(attached: Attached) {
         type="file"
         hidden
         multiple
-        accept=".pdf,.xml,.isdoc"
+        accept=".pdf,.xml,.isdoc,.isdocx,image/jpeg,image/png,image/webp"
         onChange={({ target }) => {
           add(attached, [...(target.files ?? [])]);
           target.value = "";

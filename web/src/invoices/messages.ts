@@ -31,6 +31,12 @@ export const useT = defineMessages({
     read: (count: number) => `I read ${englishPlural(count, "invoice")}.`,
     reviewHint: "Nothing is in the books until you save it.",
     duplicate: "Possible duplicate: another invoice has this supplier and number.",
+    doubts: {
+      DUE_BEFORE_ISSUE: "The due date is before the issue date. Are both right?",
+      UNKNOWN_CURRENCY: "This currency code is not a known one. Is it right?",
+      CREDIT_NOTE_SIGN:
+        "Is the sign right? This credit note may reverse an earlier credit. The amount should be negative if you get money back, and positive if you pay.",
+    },
     saveTo: "Save to dashboard",
     noDashboard: "To save it, you need a dashboard that you may edit.",
     saveAnyway: "Save anyway",
@@ -81,6 +87,12 @@ export const useT = defineMessages({
     read: (count) => `Přečetl jsem ${czechPlural(count, "fakturu", "faktury", "faktur")}.`,
     reviewHint: "Do evidence se dostane jen to, co uložíte.",
     duplicate: "Možná duplicita: stejného dodavatele a číslo má i jiná faktura.",
+    doubts: {
+      DUE_BEFORE_ISSUE: "Datum splatnosti je dřívější než datum vystavení. Jsou obě správně?",
+      UNKNOWN_CURRENCY: "Tento kód měny neznáme. Je správně?",
+      CREDIT_NOTE_SIGN:
+        "Je znaménko správně? Tento dobropis možná ruší dřívější dobropis. Částka má být záporná, pokud se vám peníze vracejí, a kladná, pokud platíte.",
+    },
     saveTo: "Uložit na nástěnku",
     noDashboard: "K uložení potřebujete nástěnku, kterou smíte upravovat.",
     saveAnyway: "Přesto uložit",

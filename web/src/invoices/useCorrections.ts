@@ -1,5 +1,6 @@
 import { useEffect, useEffectEvent, useRef, useState } from "react";
 import { graphql, hasCode, mutate } from "@/api";
+import type { InvoiceDoubt } from "@/gql/graphql";
 import { useLanguage } from "@/i18n";
 import { toastError } from "@/ui/browser";
 import { correctionsOf, type FieldName, type Typed } from "./typed";
@@ -9,6 +10,9 @@ const Update = graphql(`
     updateInvoiceDraft(input: $input) {
       __typename
       ...Failure
+      ... on InvoiceDraft {
+        doubts
+      }
     }
   }
 `);
@@ -19,6 +23,7 @@ const TYPING_PAUSE = 500;
 export function useCorrections(draftId: string) {
   const language = useLanguage();
   const [typed, setTyped] = useState<Typed>({});
+  const [doubts, setDoubts] = useState<InvoiceDoubt[]>();
   const unsent = useRef<Typed>({});
   const underWay = useRef<Typed>({});
   const queue = useRef(Promise.resolve());
@@ -30,7 +35,8 @@ export function useCorrections(draftId: string) {
     if (Object.keys(fields).length === 0) return;
     underWay.current = sending;
     try {
-      await mutate(Update, { input: { draftId, fields } }, { keepalive: true });
+      const draft = await mutate(Update, { input: { draftId, fields } }, { keepalive: true });
+      setDoubts(draft.doubts);
     } catch (error) {
       if (hasCode(error, "ALREADY_DECIDED")) return;
       unsent.current = { ...sending, ...unsent.current };
@@ -61,6 +67,8 @@ export function useCorrections(draftId: string) {
 
   return {
     typed,
+    /** As of the last correction that the server has, if there is one. */
+    doubts,
     fields: correctionsOf(typed, language),
     flush,
     type(name: FieldName, text: string) {

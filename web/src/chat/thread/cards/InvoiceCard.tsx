@@ -1,5 +1,5 @@
 import { Button, Form } from "@heroui/react";
-import { Copy, Download, ReceiptText } from "lucide-react";
+import { CircleHelp, Copy, Download, type LucideIcon, ReceiptText } from "lucide-react";
 import { useState } from "react";
 import { Link } from "wouter";
 import { download, graphql, mutate } from "@/api";
@@ -24,6 +24,7 @@ graphql(`
     id
     status
     duplicate
+    doubts
     ...InvoiceContents
     defaultDashboard {
       id
@@ -62,11 +63,20 @@ interface Props {
   reload(): Promise<void>;
 }
 
+function Warning({ icon: Icon, text }: { icon: LucideIcon; text: string }) {
+  return (
+    <p role="status" className="flex gap-2 rounded-field bg-warning-soft px-3 py-2">
+      <Icon className="mt-0.5 size-4 shrink-0" />
+      {text}
+    </p>
+  );
+}
+
 export function OpenDraft({ draft, dashboards, reload }: Props) {
   const t = useT();
   const common = useCommon();
   const { focusComposer } = useThreadScope();
-  const { typed, type, fields, flush } = useCorrections(draft.id);
+  const { typed, type, fields, flush, doubts = draft.doubts } = useCorrections(draft.id);
   const [chosen, choose] = useState<string>();
   const { busy, error, run } = useAction();
   const dashboardId = dashboards.find(({ id }) => id === chosen)?.id ?? draft.defaultDashboard?.id;
@@ -110,12 +120,10 @@ export function OpenDraft({ draft, dashboards, reload }: Props) {
         }}
       >
         <InvoiceFields invoice={draft} typed={typed} onType={type} />
-        {draft.duplicate && (
-          <p role="status" className="flex gap-2 rounded-field bg-warning-soft px-3 py-2">
-            <Copy className="mt-0.5 size-4 shrink-0" />
-            {t.duplicate}
-          </p>
-        )}
+        {doubts.map((doubt) => (
+          <Warning key={doubt} icon={CircleHelp} text={t.doubts[doubt]} />
+        ))}
+        {draft.duplicate && <Warning icon={Copy} text={t.duplicate} />}
         <ErrorNote error={error} />
         <div className="flex flex-wrap items-end gap-2 border-t border-separator pt-3">
           {dashboardId ? (
