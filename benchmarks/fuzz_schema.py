@@ -27,7 +27,7 @@ from schemathesis.graphql import nodes
 
 from chartside.db.access import Role
 from chartside.db.cluster import LocalCluster
-from chartside.schema.root import sdl
+from chartside.server.graphql.sdl import sdl
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 

@@ -16,8 +16,8 @@ from chartside.db.access import Role
 from chartside.db.database import Database
 from chartside.db.migrations import migrate
 from chartside.resolvers.accounts.invitations import create_reset_path
-from chartside.schema.root import schema
 from support.client import CHART, CONVERSATION, Client
+from support.core_schema import schema
 from support.instances import run_command
 from support.invoice_files import Sample, factur_x_xml
 from support.provider import Call, Gate, Reply, ScriptedProvider

@@ -101,7 +101,7 @@ async def open_demo(services: Services) -> str:
         )
     context = Context(services, viewer, Caller(None, ""))
     team = (await people.TEAMS.all(services.db, viewer))[0]
-    if not await relations.team_dashboards(context, team):
+    if not await relations.team_dashboards(context, team.id):
         await _add_dashboard(
             context, team.id, "Seattle weather", "Seattle weather (NOAA)", _weather(), _WEATHER_CHARTS
         )

@@ -11,6 +11,7 @@ DEFAULT_PAGE = 20
 MAX_PAGE_SIZE = 100
 
 Row = TypeVar("Row")
+Match = TypeVar("Match")
 
 
 class PageRequest(NamedTuple):
@@ -38,10 +39,10 @@ class PageRequest(NamedTuple):
         return by_default
 
 
-class Edge(NamedTuple):
+class Edge(NamedTuple, Generic[Row, Match]):
     cursor: str
-    node: Any
-    match: object  # where a search found it
+    node: Row
+    match: Match  # where a search found the node
 
 
 _make_edge = partial(tuple.__new__, Edge)
@@ -51,6 +52,10 @@ class Page(Generic[Row]):
     """Serves as both a Relay connection and its PageInfo. Cursors are made only when asked for."""
 
     __slots__ = ("_cursor", "has_next_page", "has_previous_page", "matches", "nodes")
+
+    nodes: Sequence[Row]
+    has_previous_page: bool
+    has_next_page: bool
 
     def __init__(
         self, nodes: Sequence[Row], cursor: Callable[[Row], str], has_previous: bool, has_next: bool
@@ -62,7 +67,7 @@ class Page(Generic[Row]):
         self.has_next_page = has_next
 
     @property
-    def edges(self) -> list[Edge]:
+    def edges(self) -> list[Edge[Row, Any]]:
         return list(
             map(_make_edge, zip(map(self._cursor, self.nodes), self.nodes, self.matches, strict=False))
         )

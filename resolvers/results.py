@@ -1,4 +1,4 @@
-"""Rows that many mutations return. A row's class has the name of its GraphQL type."""
+"""Rows that many mutations return."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -12,7 +12,7 @@ class Deleted(NamedTuple):
     dependents: Sequence[Dependents] = ()
 
 
-class Failure(NamedTuple):
+class FailureDetails(NamedTuple):
     code: str
     message: str
     field: str | None = None
@@ -20,5 +20,5 @@ class Failure(NamedTuple):
     current_version: int | None = None
 
     @classmethod
-    def of(cls, error: errors.Failure) -> "Failure":
+    def of(cls, error: errors.Failure) -> "FailureDetails":
         return cls(error.code, error.message, error.field, error.running_turn_id, error.current_version)

@@ -1,1 +1,5 @@
-"""The GraphQL types."""
+"""The Strawberry schema: `from chartside.schema import schema`."""
+
+from .root import schema
+
+__all__ = ["schema"]

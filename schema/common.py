@@ -3,13 +3,19 @@
 from typing import Annotated, Any
 
 import strawberry
-from strawberry import ID
+from strawberry import ID, Parent
 
 from chartside.core.errors import ErrorCode
 from chartside.db.queries.dependents import MAX_NAMES, DeletionEffect, DependentKind
+from chartside.db.queries.dependents import Dependents as DependentsRow
+from chartside.db.queries.turns import Turn as TurnRow
 from chartside.resolvers import relations
-
-from .fields import argument, described, enum, later, resolved
+from chartside.resolvers.paging import Edge, Page
+from chartside.resolvers.results import Deleted as DeletedRow
+from chartside.resolvers.results import FailureDetails
+from chartside.schema.fields import Info, enum, traits
+from chartside.schema.lazy_types import LazyTurn
+from chartside.schema.rows import InstanceOf
 
 enum(
     ErrorCode,
@@ -50,76 +56,94 @@ enum(
     KEPT="It stays, by itself.",
 )
 
-Id = Annotated[ID, argument("Its id.")]
-First = Annotated[int | None, argument("Take this many from the start, 1 to 100. Pages hold 20 by default.")]
-After = Annotated[str | None, argument("Only items after this cursor.")]
-Last = Annotated[int | None, argument("Take this many from the end, 1 to 100.")]
-Before = Annotated[str | None, argument("Only items before this cursor.")]
-INPUT = argument("What to do.")
+Id = Annotated[ID, strawberry.argument(description="Its id.")]
+First = Annotated[
+    int | None,
+    strawberry.argument(description="Take this many from the start, 1 to 100. Pages hold 20 by default."),
+]
+After = Annotated[str | None, strawberry.argument(description="Only items after this cursor.")]
+Last = Annotated[int | None, strawberry.argument(description="Take this many from the end, 1 to 100.")]
+Before = Annotated[str | None, strawberry.argument(description="Only items before this cursor.")]
+INPUT = strawberry.argument(description="What to do.")
+RESULT = "What the mutation did, or why it did not."
 IDEMPOTENCY_KEY = "A repeat with the same key, within 7 days, returns the first result and does nothing more."
 
 
 @strawberry.interface(description="Something that `node` can find by its id.")
 class Node:
-    id: ID = described("An opaque string that carries its type.")
+    id: ID = strawberry.field(description="An opaque string that carries its type.")
 
 
 @strawberry.type(description="Where a page stands in its list.")
 class PageInfo:
-    has_next_page: bool = described("Whether items follow this page.")
-    has_previous_page: bool = described("Whether items come before this page.")
-    start_cursor: str | None = described("The first item's cursor.")
-    end_cursor: str | None = described("The last item's cursor.")
+    is_type_of = InstanceOf(Page)
+
+    has_next_page: bool = strawberry.field(description="Whether items follow this page.")
+    has_previous_page: bool = strawberry.field(description="Whether items come before this page.")
+    start_cursor: str | None = strawberry.field(description="The first item's cursor.")
+    end_cursor: str | None = strawberry.field(description="The last item's cursor.")
 
 
 @strawberry.type(description="An expected failure. Unless its mutation says otherwise, nothing was saved.")
 class Failure:
-    code: ErrorCode = described("What kind of failure it is.")
-    message: str = described("The cause, in English, fit to show to a person.")
-    field: str | None = described("With INVALID_INPUT: the input field at fault.")
-    current_version: int | None = described("With VERSION_CONFLICT: the chart's version.")
-    running_turn = resolved(
-        later("conversations.turns.Turn") | None, relations.running_turn, "With CONVERSATION_BUSY: the turn."
-    )
+    is_type_of = InstanceOf(FailureDetails)
+
+    code: ErrorCode = strawberry.field(description="What kind of failure it is.")
+    message: str = strawberry.field(description="The cause, in English, fit to show to a person.")
+    field: str | None = strawberry.field(description="With INVALID_INPUT: the input field at fault.")
+    current_version: int | None = strawberry.field(description="With VERSION_CONFLICT: the chart's version.")
+
+    @strawberry.field(graphql_type=LazyTurn | None, description="With CONVERSATION_BUSY: the turn.")
+    @staticmethod
+    async def running_turn(row: Parent[FailureDetails], info: Info) -> TurnRow | None:
+        return await relations.turn(info.context, row.running_turn_id)
 
 
 @strawberry.type(description="Things of one kind that a deletion affects in one way.")
 class Dependents:
-    kind: DependentKind = described("What they are.")
-    effect: DeletionEffect = described("What the deletion does to them.")
-    total_count: int = described("How many there are, those that the viewer may not see included.")
-    names: list[str] = described(
-        f"Up to {MAX_NAMES} of those that the viewer may see. Empty where they have no name of their own."
+    is_type_of = InstanceOf(DependentsRow)
+
+    kind: DependentKind = strawberry.field(description="What they are.")
+    effect: DeletionEffect = strawberry.field(description="What the deletion does to them.")
+    total_count: int = strawberry.field(
+        description="How many there are, those that the viewer may not see included."
+    )
+    names: list[str] = strawberry.field(
+        description=f"Up to {MAX_NAMES} of those that the viewer may see. Empty where they have no name of their own."
     )
 
 
 @strawberry.type(description="Something is gone.")
 class Deleted:
-    deleted_id: ID = described("The id that it had.")
-    dependents: list[Dependents] = described("What depended on it, and what became of that.", items=6)
+    is_type_of = InstanceOf(DeletedRow)
 
-
-def result(name: str, success: Any) -> Any:
-    return Annotated[
-        success | Failure, strawberry.union(name, description="What the mutation did, or why it did not.")
-    ]
+    deleted_id: ID = strawberry.field(description="The id that it had.")
+    dependents: list[Dependents] = strawberry.field(
+        description="What depended on it, and what became of that.", metadata=traits(items=6)
+    )
 
 
 def connection(node: Any, noun: str, **edge_fields: tuple[Any, str]) -> Any:
-    """The Relay connection type for a node type."""
+    """The Relay connection type for a node type. A generic type could not have a description for each."""
 
-    def declare(suffix: str, description: str, **fields: tuple[Any, str]) -> Any:
-        namespace = {name: described(text) for name, (_, text) in fields.items()}
+    def declare(suffix: str, row_class: type, description: str, **fields: tuple[Any, str]) -> Any:
+        namespace = {name: strawberry.field(description=text) for name, (_, text) in fields.items()}
         annotations = {name: type_ for name, (type_, _) in fields.items()}
         plain = type(
             f"{node.__name__}{suffix}",
             (),
-            {**namespace, "__annotations__": annotations, "__module__": __name__},
+            {
+                **namespace,
+                "is_type_of": InstanceOf(row_class),
+                "__annotations__": annotations,
+                "__module__": __name__,
+            },
         )
         return strawberry.type(plain, description=description)
 
     edge = declare(
         "Edge",
+        Edge,
         f"One of a page of {noun}.",
         cursor=(str, "Its place, for `after` and `before`."),
         node=(node, "The item."),
@@ -127,6 +151,7 @@ def connection(node: Any, noun: str, **edge_fields: tuple[Any, str]) -> Any:
     )
     return declare(
         "Connection",
+        Page,
         f"A page of {noun}.",
         edges=(list[edge], "The items, with their cursors."),  # type: ignore[valid-type]
         nodes=(list[node], "The items."),
@@ -134,4 +159,4 @@ def connection(node: Any, noun: str, **edge_fields: tuple[Any, str]) -> Any:
     )
 
 
-DeleteResult = result("DeleteResult", Deleted)
+DeleteResult = Annotated[Deleted | Failure, strawberry.union("DeleteResult", description=RESULT)]

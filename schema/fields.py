@@ -1,10 +1,8 @@
-"""Short ways to declare described fields, and what the server reads from their metadata."""
+"""Helpers for declaring fields and enums, and the field metadata that the server reads."""
 
-import functools
-from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from enum import Enum
-from typing import Annotated, Any, ParamSpec, TypeVar
+from typing import Any, TypeVar
 
 import strawberry
 from graphql import GraphQLField
@@ -12,91 +10,53 @@ from strawberry.schema.schema_converter import GraphQLCoreConverter
 from strawberry.types.enum import StrawberryEnumDefinition
 from strawberry.types.field import StrawberryField
 
-from chartside.core import errors
-from chartside.resolvers import results
 from chartside.resolvers.context import Context
 
 Info = strawberry.Info[Context, None]
-P = ParamSpec("P")
 E = TypeVar("E", bound=type[Enum])
 
 
 @dataclass(frozen=True, slots=True)
 class Traits:
-    cost: int = 1  # in plain fields
-    items: int = 1  # how many a list that does not page is taken to hold
-    paged: bool = False  # what is selected inside costs once for each item of the page
+    """What the server needs to know about a field before it runs an operation."""
+
+    cost: int | None = None  # by default 1, or 2 with an async resolver, or 1,000 for a mutation
+    items: int = 1  # the assumed length of a list that is not paged
+    paged: bool = False  # the cost of the selection is multiplied by the page size
     public: bool = False  # needs no credentials
-    checks_token: bool = False  # reports a revoked token itself, which saves the request a statement
+    checks_token: bool = False  # its own SQL detects a revoked token, so the server skips that query
 
 
-def declaration_of(built: GraphQLField) -> StrawberryField | None:
-    """None for the fields of introspection."""
-    declared: StrawberryField | None = built.extensions.get(GraphQLCoreConverter.DEFINITION_BACKREF)
+_DEFAULT_TRAITS = Traits()
+
+
+def traits(
+    *,
+    cost: int | None = None,
+    items: int = 1,
+    paged: bool = False,
+    public: bool = False,
+    checks_token: bool = False,
+) -> dict[Any, Traits]:
+    """The value for `strawberry.field(metadata=...)`."""
+    return {Traits: Traits(cost, items, paged, public, checks_token)}
+
+
+def strawberry_field_of(field: GraphQLField) -> StrawberryField | None:
+    """The declaration behind a graphql-core field. Introspection fields have none."""
+    declared: StrawberryField | None = field.extensions.get(GraphQLCoreConverter.DEFINITION_BACKREF)
     return declared
 
 
-def traits_of(built: GraphQLField) -> Traits | None:
-    declared = declaration_of(built)
-    return declared.metadata[Traits] if declared and Traits in declared.metadata else None
-
-
-def described(description: str, items: int = 1, **options: Any) -> Any:
-    """A field that is an attribute of its row."""
-    return strawberry.field(description=description, metadata={Traits: Traits(items=items)}, **options)
-
-
-def argument(description: str, name: str | None = None) -> Any:
-    return strawberry.argument(description=description, name=name)
-
-
-def field(type_: Any, description: str, **traits: Any) -> Callable[[Callable[..., object]], Any]:
-    """Decorates a resolver of (row, info, **arguments). Of `info` it may use `context` and `path`."""
-    metadata = {Traits: Traits(**{"cost": 2, **traits})}
-    return lambda resolver: strawberry.field(
-        resolver, graphql_type=type_, description=description, metadata=metadata
-    )
-
-
-def resolved(type_: Any, resolver: Callable[[Context, Any], object], description: str, **traits: Any) -> Any:
-    """A field with no arguments, from `resolver(context, row)`."""
-
-    def resolve(root: Any, info: Info) -> object:
-        return resolver(info.context, root)
-
-    return field(type_, description, **traits)(resolve)
-
-
-def derived(type_: Any, compute: Callable[[Any], object], description: str, **traits: Any) -> Any:
-    """A field computed from its row alone."""
-    return resolved(type_, lambda _, row: compute(row), description, **{"cost": 1, **traits})
-
-
-def mutation(type_: Any, description: str, **traits: Any) -> Callable[[Callable[P, Awaitable[object]]], Any]:
-    """Decorates a mutation's resolver. An expected failure becomes the Failure member of its result."""
-
-    def decorate(resolver: Callable[P, Awaitable[object]]) -> Any:
-        @functools.wraps(resolver)
-        async def resolve(*args: P.args, **kwargs: P.kwargs) -> object:
-            try:
-                return await resolver(*args, **kwargs)
-            except errors.Failure as failure:
-                return results.Failure.of(failure)
-
-        return field(type_, description, **{"cost": 1000, **traits})(resolve)
-
-    return decorate
+def traits_of(field: GraphQLField) -> Traits:
+    declared = strawberry_field_of(field)
+    return declared.metadata.get(Traits, _DEFAULT_TRAITS) if declared else _DEFAULT_TRAITS
 
 
 def enum(plain: E, description: str, **value_descriptions: str) -> E:
+    """`strawberry.enum` for an enum of a lower layer, which cannot use `strawberry.enum_value` itself."""
     declared = strawberry.enum(plain, description=description)
     definition: StrawberryEnumDefinition = declared.__strawberry_definition__  # type: ignore[attr-defined]
     for value in definition.values:
         value.description = value_descriptions.get(value.name)
     return declared
-
-
-def later(path: str) -> Any:
-    """A type from a module of this package that imports the present one, as "module.Type"."""
-    module, name = path.rsplit(".", 1)
-    return Annotated[name, strawberry.lazy(f"{__package__}.{module}")]

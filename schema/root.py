@@ -1,29 +1,23 @@
 """Puts the schema together."""
 
-from typing import Any, cast
-
 import strawberry
-from graphql import (
-    GraphQLField,
-    GraphQLInterfaceType,
-    GraphQLObjectType,
-    GraphQLSchema,
-    GraphQLUnionType,
-    Undefined,
-    get_named_type,
-    is_leaf_type,
-    print_schema,
-)
+from graphql import GraphQLObjectType, Undefined
 from strawberry.schema.config import StrawberryConfig
 
 from chartside.resolvers import nodes
+from chartside.resolvers.nodes import AnyNode
+from chartside.schema.fields import Info
+from chartside.schema.rows import check_rows
 
 from .accounts.accounts import AccountMutations, AccountQueries
-from .accounts.teams import TeamMutations, TeamQueries
-from .charts.charts import ChartMutations, ChartQueries
+from .accounts.team_mutations import TeamMutations
+from .accounts.teams import TeamQueries
+from .charts.chart_mutations import ChartMutations
+from .charts.charts import ChartQueries
 from .charts.dashboards import DashboardMutations, DashboardQueries
 from .common import Id, Node
-from .conversations.conversations import ConversationMutations, ConversationQueries
+from .conversations.conversation_mutations import ConversationMutations
+from .conversations.conversations import ConversationQueries
 from .conversations.messages import PART_TYPES
 from .conversations.requests import RequestMutations
 from .conversations.send_message import SendMutations
@@ -32,9 +26,9 @@ from .conversations.turns import TurnMutations
 from .datasets.connections import ConnectionMutations
 from .datasets.datasets import DatasetMutations, DatasetQueries
 from .deletions import DeletionQueries
-from .fields import Info, declaration_of, field
 from .history.history import HistoryMutations, HistoryQueries
-from .invoices.invoices import InvoiceMutations
+from .invoices.invoice_mutations import InvoiceMutations
+from .results import FailureAsResult, Schema
 from .scalars import SCALARS
 
 
@@ -49,8 +43,11 @@ class Query(
     HistoryQueries,
     TeamQueries,
 ):
-    @field(Node | None, "Null alike for what does not exist and what the viewer may not see.")
-    async def node(self, info: Info, id: Id) -> object:
+    @strawberry.field(
+        graphql_type=Node | None,
+        description="Null alike for what does not exist and what the viewer may not see.",
+    )
+    async def node(self, info: Info, id: Id) -> AnyNode | None:
         return await nodes.node(info.context, id)
 
 
@@ -74,48 +71,28 @@ class Mutation(
     pass
 
 
-def type_name(row: object, *_: Any) -> str:
-    """Resolvers return plain rows, whose classes are named after their GraphQL types."""
-    return type(row).__name__
-
-
-def _bind(built: GraphQLField) -> None:
-    """Where Strawberry would convert no argument, graphql-core calls the resolver itself, at a third of the cost."""
-    declared = declaration_of(built)
-    if declared is None or declared.base_resolver is None:
-        return
-    direct = not declared.is_subscription and all(
-        is_leaf_type(get_named_type(each.type)) for each in built.args.values()
-    )
-    for argument, declaration in zip(built.args.values(), declared.arguments, strict=True):
-        if argument.default_value is None:  # Python's default, which would print as `= null`
-            argument.default_value = Undefined
-        if direct:
-            argument.out_name = declaration.python_name
-    if direct:
-        built.resolve = cast(Any, declared.base_resolver.wrapped_func)
-
-
-def _build() -> GraphQLSchema:
-    built = strawberry.Schema(
-        Query,
+def build_schema(query: type = Query) -> strawberry.Schema:
+    built = Schema(
+        query,
         Mutation,
         Subscription,
         types=[*PART_TYPES, *EVENT_TYPES],
         config=StrawberryConfig(scalar_map=SCALARS),
-    )._schema
-    for named in built.type_map.values():
-        if isinstance(named, GraphQLInterfaceType | GraphQLUnionType):
-            named.resolve_type = type_name
-        elif isinstance(named, GraphQLObjectType):
-            named.is_type_of = None
-            for its in named.fields.values():
-                _bind(its)
+        exception_handlers=[FailureAsResult()],
+    )
+    check_rows(built)
+    _hide_null_defaults(built)
     return built
 
 
-schema = _build()
+def _hide_null_defaults(built: strawberry.Schema) -> None:
+    """An optional argument defaults to None in Python, which the schema would otherwise show as `= null`."""
+    for each in built.schema_converter.type_map.values():
+        if isinstance(each.implementation, GraphQLObjectType):
+            for field in each.implementation.fields.values():
+                for argument in field.args.values():
+                    if argument.default_value is None:
+                        argument.default_value = Undefined
 
 
-def sdl() -> str:
-    return print_schema(schema) + "\n"
+schema = build_schema()

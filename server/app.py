@@ -6,7 +6,7 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import AsyncIterator, Callable, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, AsyncExitStack, asynccontextmanager, contextmanager
 from multiprocessing.process import BaseProcess
 from types import FrameType
@@ -21,11 +21,14 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from chartside.assistant.providers.load import check_config
 from chartside.db.database import CONNECTION_LOST
 from chartside.db.programs import SetupError
+from chartside.resolvers.context import Caller, Context
 from chartside.resolvers.services import Services, repeat
 from chartside.resolvers.settings import Settings
+from chartside.schema import schema
 
 from .downloads import download_routes
 from .graphql.engine import Engine
+from .graphql.extensions import ExtensionFactory
 from .graphql.http import serve_http
 from .graphql.trusted import TrustedDocuments
 from .pages import STATIC, page_routes
@@ -50,7 +53,13 @@ class Chartside:
         *,
         demo: bool = False,
         observation: ObservationSettings | None = None,
+        extensions: Sequence[ExtensionFactory] = (),
     ) -> None:
+        if not all(map(callable, extensions)):
+            raise TypeError(
+                "Give each extension as a class or a factory: every operation gets a new instance."
+            )
+        self._extensions = tuple(extensions)
         self.settings = settings or Settings()
         self._demo = demo
         self._engine: Engine | None = None
@@ -118,6 +127,10 @@ class Chartside:
             )
         return self._engine
 
+    async def context(self, token: str) -> Context:
+        """The `context_value` for one call of `schema.execute` or `schema.subscribe`, as the token's user."""
+        return await self.engine.context(Caller(token, "host", takes_cookies=False))
+
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         await self._entry(scope, receive, send)
 
@@ -135,10 +148,9 @@ class Chartside:
             for observing in self._while_running:
                 stack.enter_context(observing())
             services = Services(self.settings, storage.url)
+            arguments = (schema, self._extensions, services, self._trusted, self._demo)
             engine = (
-                ObservedEngine(services, self._trusted, self._demo, self._watchers)
-                if self._watchers
-                else Engine(services, self._trusted, self._demo)
+                ObservedEngine(*arguments, watchers=self._watchers) if self._watchers else Engine(*arguments)
             )
             stopping = asyncio.Event()
             async with services.running():

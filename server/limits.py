@@ -11,7 +11,6 @@ from graphql import (
     FieldNode,
     FragmentDefinitionNode,
     FragmentSpreadNode,
-    GraphQLField,
     GraphQLNamedType,
     GraphQLSchema,
     InlineFragmentNode,
@@ -25,7 +24,7 @@ from graphql import (
 from chartside.core.errors import over_limit
 from chartside.core.json_encoding import to_json_bytes
 from chartside.resolvers.paging import DEFAULT_PAGE, MAX_PAGE_SIZE
-from chartside.schema.fields import Traits, traits_of
+from chartside.schema.fields import strawberry_field_of, traits_of
 
 MOST_BODY_BYTES = 8 * 2**20
 MAX_UPLOAD_BYTES = 200 * 2**20
@@ -40,6 +39,7 @@ MAX_COST = 100_000
 MAX_RESOLVED_OBJECTS = 50_000
 MAX_RESULT_BYTES = 64 * 2**20
 
+_MUTATION_COST = 1000
 _ROW_COST = 20  # a page's rows are read whole, however little of them is selected
 
 # Introspection's lists are long and lead back to each other.
@@ -92,14 +92,14 @@ class Measurer:
     """Measures a valid document. Each fragment is measured once, however often it is spread."""
 
     def __init__(self, schema: GraphQLSchema, document: DocumentNode) -> None:
-        self._schema = schema
+        self.schema = schema
         self._fragments = {
             each.name.value: each for each in document.definitions if isinstance(each, FragmentDefinitionNode)
         }
         self._measured: dict[str, Measure] = {}
 
     def operation(self, operation: OperationDefinitionNode) -> Measure:
-        return self._selections(operation.selection_set, self._schema.get_root_type(operation.operation))
+        return self._selections(operation.selection_set, self.schema.get_root_type(operation.operation))
 
     def _selections(self, selections: SelectionSetNode | None, parent: GraphQLNamedType | None) -> Measure:
         total = Measure()
@@ -110,13 +110,13 @@ class Measurer:
                 if isinstance(argument.value, VariableNode):
                     total.switches.add(argument.value.name.value)
             if isinstance(selection, FieldNode):
-                total.add(self._field(selection, self._schema.get_field(parent, selection.name.value)))  # type: ignore[arg-type]
+                total.add(self._field(selection, parent))
             elif isinstance(selection, InlineFragmentNode):
                 condition = selection.type_condition
                 total.add(
                     self._selections(
                         selection.selection_set,
-                        self._schema.get_type(condition.name.value) if condition else parent,
+                        self.schema.get_type(condition.name.value) if condition else parent,
                     )
                 )
             elif isinstance(selection, FragmentSpreadNode):
@@ -127,17 +127,25 @@ class Measurer:
         if name not in self._measured:
             fragment = self._fragments[name]
             self._measured[name] = self._selections(
-                fragment.selection_set, self._schema.get_type(fragment.type_condition.name.value)
+                fragment.selection_set, self.schema.get_type(fragment.type_condition.name.value)
             )
         return self._measured[name]
 
-    def _field(self, node: FieldNode, definition: GraphQLField | None) -> Measure:
+    def _field(self, node: FieldNode, parent: Any) -> Measure:
+        definition = self.schema.get_field(parent, node.name.value)
         assert definition is not None
         inner = self._selections(node.selection_set, get_named_type(definition.type))
-        traits = traits_of(definition) or Traits(items=_INTROSPECTION_ITEMS.get(node.name.value, 1))
+        traits = traits_of(definition)
+        declared = strawberry_field_of(definition)
+        items = traits.items if declared else _INTROSPECTION_ITEMS.get(node.name.value, 1)
         page = (_page_size(node),) if traits.paged else ()
-        costs = Counter({page + pages: cost * traits.items for pages, cost in inner.costs.items()})
-        costs[()] += traits.cost
+        costs = Counter({page + pages: cost * items for pages, cost in inner.costs.items()})
+        if traits.cost is not None:
+            costs[()] += traits.cost
+        elif declared and parent is self.schema.mutation_type:
+            costs[()] += _MUTATION_COST
+        else:
+            costs[()] += 2 if declared and declared.is_async else 1
         if page:
             costs[page] += _ROW_COST
         return Measure(

@@ -21,10 +21,10 @@ from uvicorn.protocols.websockets.websockets_sansio_impl import WebSocketsSansIO
 from chartside.core.errors import RequestRefused
 from chartside.core.json_encoding import to_json
 from chartside.resolvers.context import Caller
+from chartside.schema.errors import errors_of, refusal_of
 
 from .auth.callers import address_of, bearer_token, caller_of
 from .graphql.engine import Engine
-from .graphql.errors import errors_of, refusal_of
 from .graphql.params import params_of, read_json
 
 _INIT_TIMEOUT = timedelta(seconds=10)

@@ -24,6 +24,6 @@ def serve(
 
 def schema() -> None:
     """Print the GraphQL schema."""
-    from chartside.schema.root import sdl
+    from chartside.server.graphql.sdl import sdl
 
     print(sdl(), end="")

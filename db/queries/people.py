@@ -28,7 +28,7 @@ from chartside.db.statements import Guarded, Trusted, among, param, params
 from chartside.db.tables.people import account, member, team, token
 
 
-class Viewer(NamedTuple):
+class Account(NamedTuple):
     id: str
     email: str
     has_password: bool
@@ -61,7 +61,7 @@ VIEWER = Guarded(
     select(account.c.id, account.c.email, account.c.password_hash.is_not(None).label("has_password")).where(
         account.c.id == VIEWER_ID, signed_in()
     ),
-    Viewer,
+    Account,
 )
 
 _teams = select(

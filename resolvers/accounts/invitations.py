@@ -100,7 +100,7 @@ async def preview(context: Context, secret: str) -> InvitationPreview | None:
     return InvitationPreview(link.team_name, link.email, link.role, account is not None)
 
 
-async def accept(context: Context, secret: str, password: str | None) -> people.Viewer:
+async def accept(context: Context, secret: str, password: str | None) -> people.Account:
     """The sender knows the link, so it never signs in to an existing account. That needs the account's credentials."""
     require_cookies(context)
     link = await _invitation(context.db, secret)
@@ -140,7 +140,7 @@ async def create_reset_path(tx: Connection, email: str) -> str:
     return f"/reset#{secret}"
 
 
-async def reset_password(context: Context, secret: str, password: str) -> people.Viewer:
+async def reset_password(context: Context, secret: str, password: str) -> people.Account:
     """Also revokes every session and token, as whoever had the old password could have made them."""
     require_cookies(context)
     link = await credentials.LINK.first(context.db, hash=hash_secret(secret))

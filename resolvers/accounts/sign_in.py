@@ -57,7 +57,7 @@ async def require_same_password(tx: Connection, checked: Account) -> None:
         raise wrong_password("password")
 
 
-async def sign_in(context: Context, email: str, password: str) -> people.Viewer:
+async def sign_in(context: Context, email: str, password: str) -> people.Account:
     require_cookies(context)
     email = people.check_email(email)
     account = await credentials.ACCOUNT_BY_EMAIL.first(context.db, email=email)
@@ -69,7 +69,7 @@ async def sign_in(context: Context, email: str, password: str) -> people.Viewer:
     return await teams.viewer(context)
 
 
-async def start_session(context: Context) -> people.Viewer:
+async def start_session(context: Context) -> people.Account:
     """The browser gets a session of its own, which signing out or a new password can end."""
     require_cookies(context)
     async with context.db.transaction() as tx:
@@ -102,7 +102,9 @@ async def _own_account(db: Queryable, context: Context) -> Account:
     return account
 
 
-async def change_password(context: Context, current_password: str | None, new_password: str) -> people.Viewer:
+async def change_password(
+    context: Context, current_password: str | None, new_password: str
+) -> people.Account:
     account = await _own_account(context.db, context)
     if account.demo:
         raise forbidden("The demo account cannot have a password.")

@@ -29,7 +29,7 @@ class AssistantInfo(NamedTuple):
     model: str | None
 
 
-async def viewer(context: Context) -> people.Viewer:
+async def viewer(context: Context) -> people.Account:
     if row := await people.VIEWER.first(context.db, context.viewer):
         return row
     raise unauthenticated()

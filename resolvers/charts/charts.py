@@ -22,13 +22,13 @@ from chartside.db.queries.dependents import dependents_of
 from chartside.resolvers.context import Context
 from chartside.resolvers.datasets.reading import read_for_caller
 from chartside.resolvers.paging import Page, PageRequest, numbered_range
-from chartside.resolvers.results import Deleted, Failure
+from chartside.resolvers.results import Deleted, FailureDetails
 from chartside.sources.source import Table
 
 
 class Computed(NamedTuple):
     data: Table | None
-    failure: Failure | None
+    failure: FailureDetails | None
 
 
 class ChartVersion(NamedTuple):
@@ -53,7 +53,7 @@ async def computed(context: Context, chart: Chart) -> Computed:
         try:
             return Computed(await chart_table(context, chart), None)
         except errors.Failure as failure:
-            return Computed(None, Failure.of(failure))
+            return Computed(None, FailureDetails.of(failure))
 
     return await context.once(chart, compute)
 
@@ -62,7 +62,7 @@ async def data(context: Context, chart: Chart) -> Table | None:
     return (await computed(context, chart)).data
 
 
-async def data_failure(context: Context, chart: Chart) -> Failure | None:
+async def data_failure(context: Context, chart: Chart) -> FailureDetails | None:
     return (await computed(context, chart)).failure
 
 

@@ -32,7 +32,7 @@ class Answer(NamedTuple):
         return not self.choices and self.text is None
 
 
-class Question(NamedTuple):
+class AskedQuestion(NamedTuple):
     text: str
     kind: str
     options: list[str]
@@ -44,10 +44,10 @@ class PlanReview(NamedTuple):
     feedback: str | None
 
 
-def questions_of(request: InputRequest) -> list[Question]:
+def questions_of(request: InputRequest) -> list[AskedQuestion]:
     answers = (request.response or {}).get("answers")
     return [
-        Question(
+        AskedQuestion(
             **asked, answer=Answer(answers[place]["choices"], answers[place]["text"]) if answers else None
         )
         for place, asked in enumerate(request.questions or ())
@@ -62,7 +62,7 @@ def _optional_text(text: str | None, field: str) -> str | None:
     return check_text(text.strip(), field, MAX_ANSWER_LENGTH) if text and text.strip() else None
 
 
-def _checked(question: Question, answer: Answer, field: str) -> GivenAnswer:
+def _checked(question: AskedQuestion, answer: Answer, field: str) -> GivenAnswer:
     choices, text = list(dict.fromkeys(answer.choices)), _optional_text(answer.text, f"{field}.text")
     if any(choice not in question.options for choice in choices):
         raise invalid(f"{field}.choices", f"{field}.choices holds something that is not one of the options.")

@@ -28,8 +28,10 @@ class PartAdded(NamedTuple):
     part: Part
 
 
-class ToolProgress(PartAdded):
-    __slots__ = ()
+class ToolProgress(NamedTuple):
+    cursor: str
+    message_id: str
+    part: Part
 
 
 class ChartChanged(NamedTuple):
@@ -50,7 +52,7 @@ class TurnEnded(NamedTuple):
     turn: Turn
 
 
-Event = TextDelta | PartAdded | ChartChanged | ReplyRedacted | TurnEnded
+Event = TextDelta | PartAdded | ToolProgress | ChartChanged | ReplyRedacted | TurnEnded
 
 
 def _events(turn: Turn, progress: Progress, place: Place) -> Iterator[tuple[Place, Event]]:

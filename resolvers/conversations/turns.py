@@ -10,7 +10,7 @@ from chartside.db.statements import Viewer
 from chartside.resolvers.context import Context
 from chartside.resolvers.history.earlier_answers import fingerprints_to_skip
 from chartside.resolvers.history.shared_messages import make_independent
-from chartside.resolvers.results import Failure
+from chartside.resolvers.results import FailureDetails
 
 from .ownership import LockedConversation, lock_conversation, missing, require_writable
 from .transcript_writes import (
@@ -24,8 +24,8 @@ from .transcript_writes import (
 _RETRYABLE = (TurnStatus.FAILED, TurnStatus.CANCELLED, TurnStatus.INTERRUPTED)
 
 
-def failure_of(turn: Turn) -> Failure | None:
-    return Failure(turn.failure_code, turn.failure_message or "") if turn.failure_code else None
+def failure_of(turn: Turn) -> FailureDetails | None:
+    return FailureDetails(turn.failure_code, turn.failure_message or "") if turn.failure_code else None
 
 
 async def own_turn(db: Queryable, viewer: Viewer, turn_id: str) -> Turn:

@@ -3,14 +3,20 @@
 from typing import Any
 
 import strawberry
-from strawberry import Maybe
+from strawberry import Maybe, Parent
 
 from chartside.charts import spec as plain
+from chartside.charts.describe import SpecChange as SpecChangeRow
 from chartside.charts.describe import describe
 from chartside.charts.revert import ChangeStanding
+from chartside.charts.snapshots import ChartPreview as ChartPreviewRow
 from chartside.charts.spec import Aggregate, ChartSort, ChartType, FilterOperator, Stacking, TimeGrain
+from chartside.charts.spec import ChartSpec as ChartSpecRow
+from chartside.charts.spec import Filter as FilterRow
+from chartside.charts.spec import Measure as MeasureRow
 from chartside.schema.datasets.datasets import Table
-from chartside.schema.fields import derived, described, enum
+from chartside.schema.fields import enum
+from chartside.schema.rows import InstanceOf
 from chartside.schema.scalars import JSON
 
 enum(
@@ -57,81 +63,97 @@ _SPEC = {
 
 @strawberry.type(description="A number to plot.")
 class Measure:
-    column: str | None = described(_COLUMN)
-    aggregate: Aggregate | None = described(_AGGREGATE)
+    is_type_of = InstanceOf(MeasureRow)
+
+    column: str | None = strawberry.field(description=_COLUMN)
+    aggregate: Aggregate | None = strawberry.field(description=_AGGREGATE)
 
 
 @strawberry.type(description="A condition on one column.")
 class Filter:
-    column: str = described("The column.")
-    operator: FilterOperator = described("How it compares.")
-    values: list[str] = described(_VALUES)
+    is_type_of = InstanceOf(FilterRow)
+
+    column: str = strawberry.field(description="The column.")
+    operator: FilterOperator = strawberry.field(description="How it compares.")
+    values: list[str] = strawberry.field(description=_VALUES)
 
 
 @strawberry.type(description="What a chart shows.")
 class ChartSpec:
-    type: ChartType = described(_SPEC["type"])
-    x: str | None = described(_SPEC["x"])
-    time_grain: TimeGrain | None = described(_SPEC["time_grain"])
-    measures: list[Measure] = described(_SPEC["measures"])
-    series: str | None = described(_SPEC["series"])
-    filters: list[Filter] = described(_SPEC["filters"])
-    limit: int | None = described(_SPEC["limit"])
-    sort: ChartSort | None = described(_SPEC["sort"])
-    stacking: Stacking | None = described(_SPEC["stacking"])
-    show_values: bool = described(_SPEC["show_values"])
-    x_label: str | None = described(_SPEC["x_label"])
-    y_label: str | None = described(_SPEC["y_label"])
-    colors: list[str] = described(_SPEC["colors"])
-    description = derived(str, describe, "The spec as one English sentence.")
+    is_type_of = InstanceOf(ChartSpecRow)
+
+    type: ChartType = strawberry.field(description=_SPEC["type"])
+    x: str | None = strawberry.field(description=_SPEC["x"])
+    time_grain: TimeGrain | None = strawberry.field(description=_SPEC["time_grain"])
+    measures: list[Measure] = strawberry.field(description=_SPEC["measures"])
+    series: str | None = strawberry.field(description=_SPEC["series"])
+    filters: list[Filter] = strawberry.field(description=_SPEC["filters"])
+    limit: int | None = strawberry.field(description=_SPEC["limit"])
+    sort: ChartSort | None = strawberry.field(description=_SPEC["sort"])
+    stacking: Stacking | None = strawberry.field(description=_SPEC["stacking"])
+    show_values: bool = strawberry.field(description=_SPEC["show_values"])
+    x_label: str | None = strawberry.field(description=_SPEC["x_label"])
+    y_label: str | None = strawberry.field(description=_SPEC["y_label"])
+    colors: list[str] = strawberry.field(description=_SPEC["colors"])
+
+    @strawberry.field(description="The spec as one English sentence.")
+    @staticmethod
+    def description(row: Parent[ChartSpecRow]) -> str:
+        return describe(row)
 
 
 @strawberry.type(description="One difference between two states of a chart, in English.")
 class SpecChange:
-    field: str = described("What differs.")
-    before: str | None = described("Null where it was not set.")
-    after: str | None = described("Null where it was cleared.")
+    is_type_of = InstanceOf(SpecChangeRow)
+
+    field: str = strawberry.field(description="What differs.")
+    before: str | None = strawberry.field(description="Null where it was not set.")
+    after: str | None = strawberry.field(description="Null where it was cleared.")
 
 
 @strawberry.type(description="A chart that is not saved, with its numbers as they were when it was made.")
 class ChartPreview:
-    name: str = described("Its name.")
-    dataset_id: strawberry.ID = described("Its dataset's id.")
-    spec: ChartSpec = described("What it shows.")
-    data: Table | None = described("Null where they could not be computed.")
-    vega_lite: JSON | None = described("A Vega-Lite 6 spec with the data inline; null for a TABLE.")
+    is_type_of = InstanceOf(ChartPreviewRow)
+
+    name: str = strawberry.field(description="Its name.")
+    dataset_id: strawberry.ID = strawberry.field(description="Its dataset's id.")
+    spec: ChartSpec = strawberry.field(description="What it shows.")
+    data: Table | None = strawberry.field(description="Null where they could not be computed.")
+    vega_lite: JSON | None = strawberry.field(
+        description="A Vega-Lite 6 spec with the data inline; null for a TABLE."
+    )
 
 
 @strawberry.input(description="A number to plot.")
 class MeasureInput:
-    column: str | None = described(_COLUMN)
-    aggregate: Aggregate | None = described(_AGGREGATE)
+    column: str | None = strawberry.field(description=_COLUMN)
+    aggregate: Aggregate | None = strawberry.field(description=_AGGREGATE)
 
 
 @strawberry.input(description="A condition on one column.")
 class FilterInput:
-    column: str = described("The column.")
-    operator: FilterOperator = described("How it compares.")
-    values: list[str] = described(_VALUES)
+    column: str = strawberry.field(description="The column.")
+    operator: FilterOperator = strawberry.field(description="How it compares.")
+    values: list[str] = strawberry.field(description=_VALUES)
 
 
 @strawberry.input(
     description="What a chart shows. In an update, an optional field that is left out is kept, and null clears it."
 )
 class ChartSpecInput:
-    type: ChartType = described(_SPEC["type"])
-    x: Maybe[str | None] = described(_SPEC["x"])
-    time_grain: Maybe[TimeGrain | None] = described(_SPEC["time_grain"])
-    measures: list[MeasureInput] = described(_SPEC["measures"])
-    series: Maybe[str | None] = described(_SPEC["series"])
-    filters: Maybe[list[FilterInput] | None] = described(_SPEC["filters"])
-    limit: Maybe[int | None] = described(_SPEC["limit"])
-    sort: Maybe[ChartSort | None] = described(_SPEC["sort"])
-    stacking: Maybe[Stacking | None] = described(_SPEC["stacking"])
-    show_values: Maybe[bool | None] = described(_SPEC["show_values"])
-    x_label: Maybe[str | None] = described(_SPEC["x_label"])
-    y_label: Maybe[str | None] = described(_SPEC["y_label"])
-    colors: Maybe[list[str] | None] = described(_SPEC["colors"])
+    type: ChartType = strawberry.field(description=_SPEC["type"])
+    x: Maybe[str | None] = strawberry.field(description=_SPEC["x"])
+    time_grain: Maybe[TimeGrain | None] = strawberry.field(description=_SPEC["time_grain"])
+    measures: list[MeasureInput] = strawberry.field(description=_SPEC["measures"])
+    series: Maybe[str | None] = strawberry.field(description=_SPEC["series"])
+    filters: Maybe[list[FilterInput] | None] = strawberry.field(description=_SPEC["filters"])
+    limit: Maybe[int | None] = strawberry.field(description=_SPEC["limit"])
+    sort: Maybe[ChartSort | None] = strawberry.field(description=_SPEC["sort"])
+    stacking: Maybe[Stacking | None] = strawberry.field(description=_SPEC["stacking"])
+    show_values: Maybe[bool | None] = strawberry.field(description=_SPEC["show_values"])
+    x_label: Maybe[str | None] = strawberry.field(description=_SPEC["x_label"])
+    y_label: Maybe[str | None] = strawberry.field(description=_SPEC["y_label"])
+    colors: Maybe[list[str] | None] = strawberry.field(description=_SPEC["colors"])
 
     def given(self) -> dict[str, Any]:
         """The fields that were sent, in the form of a plain spec's. They are validated against the dataset later."""

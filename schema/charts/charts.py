@@ -1,60 +1,71 @@
 """Charts and their versions."""
 
 from datetime import datetime
-from typing import Annotated
+from typing import Annotated, Any
 
 import strawberry
 from strawberry import ID, Parent
 
+from chartside.charts.describe import SpecChange as SpecChangeRow
+from chartside.charts.spec import ChartSpec as ChartSpecRow
 from chartside.charts.store import spec_of
-from chartside.core.ids import Kind
-from chartside.db.queries import charts as rows
-from chartside.db.queries.datasets import MIN_REFRESH_SECONDS
+from chartside.db.queries.charts import Chart as ChartRow
+from chartside.db.queries.dashboards import Dashboard as DashboardRow
+from chartside.db.queries.datasets import Dataset as DatasetRow
+from chartside.db.queries.turns import Turn as TurnRow
 from chartside.resolvers import nodes, relations
 from chartside.resolvers.charts import charts, exports
+from chartside.resolvers.charts.charts import ChartVersion as ChartVersionRow
 from chartside.resolvers.charts.exports import ExportFormat
-from chartside.resolvers.paging import PageRequest
+from chartside.resolvers.paging import Page, PageRequest
+from chartside.resolvers.results import FailureDetails
 from chartside.schema.common import (
-    INPUT,
     After,
     Before,
-    DeleteResult,
     Failure,
     First,
     Id,
     Last,
     Node,
     connection,
-    result,
 )
 from chartside.schema.datasets.datasets import Dataset, Table
-from chartside.schema.fields import Info, argument, derived, described, enum, field, later, mutation, resolved
+from chartside.schema.fields import Info, enum, traits
+from chartside.schema.lazy_types import LazyDashboard, LazyTurn
+from chartside.schema.rows import InstanceOf
 from chartside.schema.scalars import JSON
+from chartside.sources.source import Table as TableRow
 
-from .chart_specs import ChartSpec, ChartSpecInput, SpecChange
+from .chart_specs import ChartSpec, SpecChange
 
 enum(ExportFormat, "A file that a chart can be saved as. SVG and PNG need the server's `pictures` extra.")
 
 
 @strawberry.type(description="A chart as one change left it.")
 class ChartVersion:
-    version: int = described("Counted from 1.")
-    name: str = described("The chart's name then.")
-    spec: ChartSpec = described("The chart's spec then.")
-    created_at: datetime = described("When the change was made.")
-    author_email: str | None = described(
-        "Who made it, or asked the assistant to. Null for a user who was erased."
+    is_type_of = InstanceOf(ChartVersionRow)
+
+    version: int = strawberry.field(description="Counted from 1.")
+    name: str = strawberry.field(description="The chart's name then.")
+    spec: ChartSpec = strawberry.field(description="The chart's spec then.")
+    created_at: datetime = strawberry.field(description="When the change was made.")
+    author_email: str | None = strawberry.field(
+        description="Who made it, or asked the assistant to. Null for a user who was erased."
     )
-    by_assistant: bool = described("Whether it came from a turn.")
-    restored_from: int | None = described("The version that it brought back, if it is a restore or an undo.")
-    changes: list[SpecChange] = described(
-        "How it differs from the version before. Empty for the oldest readable one, and for a move."
+    by_assistant: bool = strawberry.field(description="Whether it came from a turn.")
+    restored_from: int | None = strawberry.field(
+        description="The version that it brought back, if it is a restore or an undo."
     )
-    turn = resolved(
-        later("conversations.turns.Turn") | None,
-        relations.turn,
-        "The turn that it came from; only for that turn's owner.",
+    changes: list[SpecChange] = strawberry.field(
+        description="How it differs from the version before. Empty for the oldest readable one, and for a move."
     )
+
+    @strawberry.field(
+        graphql_type=LazyTurn | None, description="The turn that it came from; only for that turn's owner."
+    )
+    @staticmethod
+    async def turn(row: Parent[ChartVersionRow], info: Info) -> TurnRow | None:
+        return await relations.turn(info.context, row.turn_id)
 
 
 ChartVersionConnection = connection(ChartVersion, "a chart's versions")
@@ -62,156 +73,114 @@ ChartVersionConnection = connection(ChartVersion, "a chart's versions")
 
 @strawberry.type(description="A saved chart.")
 class Chart(Node):
-    name: str = described("Its name.")
-    version: int = described("Starts at 1; each change adds 1.")
-    updated_at: datetime = described("When it last changed.")
-    dashboard_id: ID = described("Its dashboard's id.")
-    viewer_can_edit: bool = described("Changing it needs its dataset's dashboard as well as its own.")
-    viewer_can_delete: bool = described("Deleting it needs only its own dashboard.")
-    spec = derived(ChartSpec, spec_of, "What it shows.")
-    dashboard = resolved(later("charts.dashboards.Dashboard"), relations.dashboard, "Its dashboard.")
-    dataset = resolved(
-        Dataset | None, relations.dataset, "Null where the dataset's dashboard is closed to the viewer."
-    )
-    oldest_readable_version = resolved(
-        int,
-        charts.oldest_version,
-        "Earlier versions need the dataset's dashboard, and each dashboard that the chart has been on since.",
-    )
-    data = resolved(
-        Table | None,
-        charts.data,
-        "Columns: x, then the series if any, then each measure. Null where dataFailure says why.",
-        cost=100,
-    )
-    data_failure = resolved(Failure | None, charts.data_failure, "Why there is no data.", cost=100)
-    vega_lite = resolved(
-        JSON | None,
-        charts.picture_spec,
-        "A Vega-Lite 6 spec with the data inline; null for a TABLE.",
-        cost=100,
-    )
+    is_type_of = InstanceOf(ChartRow)
 
-    @field(
-        ChartVersionConnection,
-        "Newest first, back to oldestReadableVersion. This history is apart from any conversation's.",
-        paged=True,
-        cost=50,
+    name: str = strawberry.field(description="Its name.")
+    version: int = strawberry.field(description="Starts at 1; each change adds 1.")
+    updated_at: datetime = strawberry.field(description="When it last changed.")
+    dashboard_id: ID = strawberry.field(description="Its dashboard's id.")
+    viewer_can_edit: bool = strawberry.field(
+        description="Changing it needs its dataset's dashboard as well as its own."
+    )
+    viewer_can_delete: bool = strawberry.field(description="Deleting it needs only its own dashboard.")
+
+    @strawberry.field(graphql_type=ChartSpec, description="What it shows.")
+    @staticmethod
+    def spec(row: Parent[ChartRow]) -> ChartSpecRow:
+        return spec_of(row)
+
+    @strawberry.field(graphql_type=LazyDashboard, description="Its dashboard.")
+    @staticmethod
+    async def dashboard(row: Parent[ChartRow], info: Info) -> DashboardRow:
+        return await relations.dashboard(info.context, row.dashboard_id)
+
+    @strawberry.field(
+        graphql_type=Dataset | None, description="Null where the dataset's dashboard is closed to the viewer."
+    )
+    @staticmethod
+    async def dataset(row: Parent[ChartRow], info: Info) -> DatasetRow | None:
+        return await relations.dataset(info.context, row.dataset_id)
+
+    @strawberry.field(
+        description="Earlier versions need the dataset's dashboard, and each dashboard that the chart has "
+        "been on since."
+    )
+    @staticmethod
+    async def oldest_readable_version(row: Parent[ChartRow], info: Info) -> int:
+        return await charts.oldest_version(info.context, row)
+
+    @strawberry.field(
+        graphql_type=Table | None,
+        description="Columns: x, then the series if any, then each measure. Null where dataFailure says why.",
+        metadata=traits(cost=100),
+    )
+    @staticmethod
+    async def data(row: Parent[ChartRow], info: Info) -> TableRow | None:
+        return await charts.data(info.context, row)
+
+    @strawberry.field(
+        graphql_type=Failure | None, description="Why there is no data.", metadata=traits(cost=100)
+    )
+    @staticmethod
+    async def data_failure(row: Parent[ChartRow], info: Info) -> FailureDetails | None:
+        return await charts.data_failure(info.context, row)
+
+    @strawberry.field(
+        graphql_type=JSON | None,
+        description="A Vega-Lite 6 spec with the data inline; null for a TABLE.",
+        metadata=traits(cost=100),
+    )
+    @staticmethod
+    async def vega_lite(row: Parent[ChartRow], info: Info) -> dict[str, Any] | None:
+        return await charts.picture_spec(info.context, row)
+
+    @strawberry.field(
+        graphql_type=ChartVersionConnection,
+        description="Newest first, back to oldestReadableVersion. This history is apart from any conversation's.",
+        metadata=traits(paged=True, cost=50),
     )
     @staticmethod
     async def versions(
-        chart: Parent[rows.Chart],
+        chart: Parent[ChartRow],
         info: Info,
         first: First = None,
         after: After = None,
         last: Last = None,
         before: Before = None,
-    ) -> object:
+    ) -> Page[ChartVersionRow]:
         return await charts.version_page(info.context, chart, PageRequest(first, after, last, before))
 
-    @field(list[SpecChange] | None, "How one readable version differs from another.", cost=50)
+    @strawberry.field(
+        graphql_type=list[SpecChange] | None,
+        description="How one readable version differs from another.",
+        metadata=traits(cost=50),
+    )
     @staticmethod
     async def compare(
-        chart: Parent[rows.Chart],
+        chart: Parent[ChartRow],
         info: Info,
-        from_version: Annotated[int, argument("The version to start from.")],
-        to_version: Annotated[int, argument("The version to compare it with.")],
-    ) -> object:
+        from_version: Annotated[int, strawberry.argument(description="The version to start from.")],
+        to_version: Annotated[int, strawberry.argument(description="The version to compare it with.")],
+    ) -> list[SpecChangeRow] | None:
         return await charts.compare(info.context, chart, from_version, to_version)
 
-    @field(str, "Where to GET the chart as a file, from the server's root, with the same credentials.")
+    @strawberry.field(
+        description="Where to GET the chart as a file, from the server's root, with the same credentials."
+    )
     @staticmethod
     def export_path(
-        chart: Parent[rows.Chart], info: Info, format: Annotated[ExportFormat, argument("The kind of file.")]
-    ) -> object:
+        chart: Parent[ChartRow],
+        info: Info,
+        format: Annotated[ExportFormat, strawberry.argument(description="The kind of file.")],
+    ) -> str:
         return exports.export_path(chart.id, format)
-
-
-@strawberry.input(description="A new chart.")
-class CreateChartInput:
-    dashboard_id: ID = described("The dashboard that it will belong to.")
-    dataset_id: ID = described("A dataset of the same team.")
-    name: str = described("1 to 255 characters.")
-    spec: ChartSpecInput = described("What it shows.")
-
-
-@strawberry.input(description="A chart, as the caller last saw it.")
-class UndoChartChangeInput:
-    chart_id: ID = described("The chart.")
-    expected_version: int = described("Any other present version is a VERSION_CONFLICT.")
-
-
-@strawberry.input(description="Changes to a chart. What is left out is kept.")
-class UpdateChartInput(UndoChartChangeInput):
-    name: str | None = described("1 to 255 characters.")
-    spec: ChartSpecInput | None = described("What it shows.")
-    dashboard_id: ID | None = described("Moves it to another dashboard of its team.")
-
-
-@strawberry.input(description="A version to bring back.")
-class RestoreChartVersionInput(UndoChartChangeInput):
-    version: int = described("The version whose name and spec to bring back.")
-
-
-@strawberry.input(description="A change to take back.")
-class RevertChartChangeInput:
-    chart_id: ID = described("The chart.")
-    version: int = described("The version that the change made.")
-
-
-ChartResult = result("ChartResult", Chart)
 
 
 @strawberry.type
 class ChartQueries:
-    @field(Chart | None, "Null alike for one that does not exist and one that the viewer may not see.")
-    async def chart(self, info: Info, id: Id) -> object:
-        return await nodes.node(info.context, id, Kind.CHART)
-
-
-@strawberry.type
-class ChartMutations:
-    @mutation(ChartResult, "Creates a chart.")
-    async def create_chart(self, info: Info, input: Annotated[CreateChartInput, INPUT]) -> object:
-        return await charts.create(
-            info.context, input.dashboard_id, input.dataset_id, input.name, input.spec.given()
-        )
-
-    @mutation(ChartResult, "Renames, changes or moves a chart, as one new version.")
-    async def update_chart(self, info: Info, input: Annotated[UpdateChartInput, INPUT]) -> object:
-        spec = input.spec.given() if input.spec else None
-        return await charts.update(
-            info.context, input.chart_id, input.expected_version, input.name, spec, input.dashboard_id
-        )
-
-    @mutation(ChartResult, "Brings back an earlier name and spec, as a new version.")
-    async def restore_chart_version(
-        self, info: Info, input: Annotated[RestoreChartVersionInput, INPUT]
-    ) -> object:
-        return await charts.restore(info.context, input.chart_id, input.version, input.expected_version)
-
-    @mutation(ChartResult, "Takes back the latest change, as a new version. A second undo goes further back.")
-    async def undo_chart_change(self, info: Info, input: Annotated[UndoChartChangeInput, INPUT]) -> object:
-        return await charts.undo(info.context, input.chart_id, input.expected_version)
-
-    @mutation(
-        ChartResult,
-        "Takes back one change and keeps all others, as a new version. One that is UNDONE already makes none; "
-        "one that is OVERWRITTEN is a VERSION_CONFLICT.",
+    @strawberry.field(
+        graphql_type=Chart | None,
+        description="Null alike for one that does not exist and one that the viewer may not see.",
     )
-    async def revert_chart_change(
-        self, info: Info, input: Annotated[RevertChartChangeInput, INPUT]
-    ) -> object:
-        return await charts.revert(info.context, input.chart_id, input.version)
-
-    @mutation(
-        ChartResult,
-        "Has the charts of this chart's connected table read it anew. For whoever sees the chart. "
-        f"Does nothing within {MIN_REFRESH_SECONDS} seconds of the last refresh, or for other kinds of dataset.",
-    )
-    async def refresh_chart(self, info: Info, id: Id) -> object:
-        return await charts.refresh(info.context, id)
-
-    @mutation(DeleteResult, "Deletes a chart and its versions. Conversations linked to it stay, read-only.")
-    async def delete_chart(self, info: Info, id: Id) -> object:
-        return await charts.delete(info.context, id)
+    async def chart(self, info: Info, id: Id) -> ChartRow | None:
+        return await nodes.chart(info.context, id)

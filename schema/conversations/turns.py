@@ -1,13 +1,22 @@
 """Turns."""
 
-import strawberry
-from strawberry import ID
+from typing import Annotated
 
+import strawberry
+from strawberry import ID, Parent
+
+from chartside.db.queries.conversations import Conversation as ConversationRow
+from chartside.db.queries.requests import InputRequest as InputRequestRow
+from chartside.db.queries.turns import Turn as TurnRow
 from chartside.db.queries.turns import TurnStatus
 from chartside.resolvers import relations
 from chartside.resolvers.conversations import turns
-from chartside.schema.common import Failure, Id, Node, result
-from chartside.schema.fields import Info, derived, described, enum, later, mutation, resolved
+from chartside.resolvers.conversations.messages import Message as MessageRow
+from chartside.resolvers.results import FailureDetails
+from chartside.schema.common import RESULT, Failure, Id, Node
+from chartside.schema.fields import Info, enum
+from chartside.schema.lazy_types import LazyConversation, LazyInputRequest, LazyMessage
+from chartside.schema.rows import InstanceOf
 
 enum(
     TurnStatus,
@@ -19,38 +28,50 @@ enum(
 
 @strawberry.type(description="One attempt to reply. It runs and is saved whether or not anyone listens.")
 class Turn(Node):
-    status: TurnStatus = described("How it stands.")
-    reply_id: ID = described("The id of the message that it writes.")
-    conversation = resolved(
-        later("conversations.conversations.Conversation"), relations.conversation, "Its conversation."
+    is_type_of = InstanceOf(TurnRow)
+
+    status: TurnStatus = strawberry.field(description="How it stands.")
+    reply_id: ID = strawberry.field(description="The id of the message that it writes.")
+
+    @strawberry.field(graphql_type=LazyConversation, description="Its conversation.")
+    @staticmethod
+    async def conversation(row: Parent[TurnRow], info: Info) -> ConversationRow:
+        return await relations.conversation(info.context, row.conversation_id)
+
+    @strawberry.field(
+        graphql_type=LazyMessage | None, description="The message that it writes, as far as it has come."
     )
-    reply = resolved(
-        later("conversations.messages.Message") | None,
-        relations.reply,
-        "The message that it writes, as far as it has come.",
-    )
-    open_request = resolved(
-        later("conversations.requests.InputRequest") | None,
-        relations.open_request,
-        "With WAITING: what it waits for.",
-    )
-    failure = derived(Failure | None, turns.failure_of, "With FAILED: why.")
+    @staticmethod
+    async def reply(row: Parent[TurnRow], info: Info) -> MessageRow | None:
+        return await relations.reply(info.context, row.reply_id)
+
+    @strawberry.field(graphql_type=LazyInputRequest | None, description="With WAITING: what it waits for.")
+    @staticmethod
+    async def open_request(row: Parent[TurnRow], info: Info) -> InputRequestRow | None:
+        return await relations.open_request(info.context, row.reply_id)
+
+    @strawberry.field(graphql_type=Failure | None, description="With FAILED: why.")
+    @staticmethod
+    def failure(row: Parent[TurnRow]) -> FailureDetails | None:
+        return turns.failure_of(row)
 
 
-TurnResult = result("TurnResult", Turn)
+TurnResult = Annotated[Turn | Failure, strawberry.union("TurnResult", description=RESULT)]
 
 
 @strawberry.type
 class TurnMutations:
-    @mutation(
-        TurnResult, "Stops a turn, keeping its text so far. A turn that has ended is returned as it is."
+    @strawberry.mutation(
+        graphql_type=TurnResult,
+        description="Stops a turn, keeping its text so far. A turn that has ended is returned as it is.",
     )
-    async def cancel_turn(self, info: Info, id: Id) -> object:
+    async def cancel_turn(self, info: Info, id: Id) -> TurnRow:
         return await turns.cancel_turn(info.context, id)
 
-    @mutation(
-        TurnResult,
-        "Answers again, in a new turn, after a failed, cancelled or interrupted one. No change is made twice.",
+    @strawberry.mutation(
+        graphql_type=TurnResult,
+        description="Answers again, in a new turn, after a failed, cancelled or interrupted one. No change is "
+        "made twice.",
     )
-    async def retry_turn(self, info: Info, id: Id) -> object:
+    async def retry_turn(self, info: Info, id: Id) -> TurnRow:
         return await turns.retry_turn(info.context, id)

@@ -13,6 +13,7 @@ from graphql import (
     FieldNode,
     FragmentDefinitionNode,
     GraphQLError,
+    GraphQLSchema,
     OperationDefinitionNode,
     SelectionSetNode,
     parse,
@@ -21,11 +22,10 @@ from graphql import (
 
 from chartside.core.errors import RequestRefused, over_limit
 from chartside.core.rate_limits import Rate
-from chartside.schema.fields import Traits, traits_of
-from chartside.schema.root import schema
+from chartside.schema.errors import InvalidRequest
+from chartside.schema.fields import traits_of
 from chartside.server.limits import MAX_DEPTH, MAX_DOCUMENT_CHARACTERS, MAX_TOKENS, Measurer
 
-from .errors import InvalidRequest
 from .params import Params
 from .projection import Plans
 from .trusted import TrustedDocuments
@@ -36,19 +36,22 @@ _PARSED_IN_THREAD_ABOVE = 2000
 
 
 class Operation:
-    def __init__(self, document: DocumentNode, node: OperationDefinitionNode, measurer: Measurer) -> None:
+    def __init__(
+        self, text: str, document: DocumentNode, node: OperationDefinitionNode, measurer: Measurer
+    ) -> None:
+        self.text = text
         self.document = document
         self.name = node.name.value if node.name else None
         self.type = node.operation
         self.measure = measurer.operation(node)
         self._switches = sorted(self.measure.switches)
         self._variants: dict[tuple[Any, ...], Plans] = {}
-        root = schema.get_root_type(node.operation)
+        root = measurer.schema.get_root_type(node.operation)
         assert root is not None
         names = {
             name for name in _field_names(document, node.selection_set, set()) if not name.startswith("__")
         }
-        traits = [traits_of(root.fields[name]) or Traits() for name in names]
+        traits = [traits_of(root.fields[name]) for name in names]
         self.public = all(each.public for each in traits)
         self.checks_token = bool(traits) and all(each.checks_token for each in traits)
 
@@ -74,7 +77,7 @@ def _field_names(document: DocumentNode, selections: SelectionSetNode, spread: s
 
 
 class Document:
-    def __init__(self, text: str, trusted: TrustedDocuments | None) -> None:
+    def __init__(self, schema: GraphQLSchema, text: str, trusted: TrustedDocuments | None) -> None:
         self.size = max(len(text), 500)
         try:
             self._node = _parse(text)
@@ -84,7 +87,7 @@ class Document:
                 raise InvalidRequest(errors, "GRAPHQL_VALIDATION_FAILED")
             measurer = Measurer(schema, self._node)
             operations = [
-                Operation(self._node, each, measurer)
+                Operation(text, self._node, each, measurer)
                 for each in self._node.definitions
                 if isinstance(each, OperationDefinitionNode)
             ]
@@ -117,7 +120,8 @@ def _parse(text: str) -> DocumentNode:
 class Documents:
     """Nothing here depends on who asks, so nothing here can outlive a revocation."""
 
-    def __init__(self, trusted: TrustedDocuments | None, validation: Rate) -> None:
+    def __init__(self, schema: GraphQLSchema, trusted: TrustedDocuments | None, validation: Rate) -> None:
+        self._schema = schema
         self._trusted = trusted
         self._validation = validation
         self._one_at_a_time = asyncio.Lock()
@@ -145,8 +149,8 @@ class Documents:
         if len(text) > MAX_DOCUMENT_CHARACTERS:
             raise over_limit(f"The document has more than {MAX_DOCUMENT_CHARACTERS:,} characters.")
         if len(text) > _PARSED_IN_THREAD_ABOVE:
-            return await asyncio.to_thread(Document, text, self._trusted)
-        return Document(text, self._trusted)
+            return await asyncio.to_thread(Document, self._schema, text, self._trusted)
+        return Document(self._schema, text, self._trusted)
 
     def _text(self, params: Params) -> str:
         document_id = params.document_id or ""

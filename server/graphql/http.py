@@ -10,11 +10,11 @@ from starlette.types import Receive, Scope, Send
 
 from chartside.core.json_encoding import to_json_bytes
 from chartside.resolvers.context import Caller
+from chartside.schema.errors import InvalidRequest, Json, format_error, refusal_of
 from chartside.server.auth.callers import Headers, caller_of, set_cookie
 
 from .bodies import params_from_json, params_from_upload, params_from_url
 from .engine import Engine
-from .errors import InvalidRequest, Json, format_error, refusal_of
 from .params import Params, bad_request
 from .streams import EVENT_STREAM, MULTIPART, Framing, stream, until_disconnected
 

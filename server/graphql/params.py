@@ -12,6 +12,7 @@ class Params(NamedTuple):
     variables: dict[str, Any] | None = None
     operation_name: str | None = None
     document_id: str | None = None  # a hash, or a trusted document's id
+    extensions: dict[str, Any] | None = None
 
 
 def bad_request(message: str, status: int = 400) -> RequestRefused:
@@ -54,7 +55,8 @@ def _member(holder: dict[str, Any] | None, name: str, kind: type) -> Any:
 def params_of(body: object) -> Params:
     if not isinstance(body, dict):
         raise bad_request("The request must be one JSON object.")
-    persisted = _member(_member(body, "extensions", dict), "persistedQuery", dict)
+    extensions = _member(body, "extensions", dict)
+    persisted = _member(extensions, "persistedQuery", dict)
     query = _member(body, "query", str)
     document_id = _member(persisted, "sha256Hash", str) or (
         None if query else _member(body, "documentId", str)
@@ -66,4 +68,5 @@ def params_of(body: object) -> Params:
         _member(body, "variables", dict),
         _member(body, "operationName", str) or None,
         document_id and document_id.removeprefix("sha256:"),
+        extensions,
     )

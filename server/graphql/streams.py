@@ -8,8 +8,7 @@ from typing import NamedTuple
 from starlette.types import Receive, Send
 
 from chartside.core.json_encoding import to_json_bytes
-
-from .errors import Json, errors_of
+from chartside.schema.errors import Json, errors_of
 
 
 class Framing(NamedTuple):

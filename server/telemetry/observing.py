@@ -9,7 +9,7 @@ import time
 from collections.abc import AsyncGenerator, Awaitable, Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, aclosing, contextmanager
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 from graphql import FieldNode
 from pydantic import Field
@@ -20,12 +20,10 @@ from chartside.assistant.turns.reply import AccessRevoked, LeaseLost, Reply
 from chartside.assistant.turns.runner import TurnRunner
 from chartside.core.errors import Failure, RequestRefused
 from chartside.db.database import CONNECTION_LOST
-from chartside.resolvers.services import Services
 from chartside.resolvers.settings import Settings, Switch
+from chartside.schema.errors import Json
 from chartside.server.graphql.engine import Engine, Prepared
-from chartside.server.graphql.errors import Json
 from chartside.server.graphql.streams import EVENT_STREAM, MULTIPART
-from chartside.server.graphql.trusted import TrustedDocuments
 
 from .logs import request_id
 
@@ -146,10 +144,9 @@ def with_watchers(app: ASGIApp, watchers: Sequence[Watcher], route_of: Callable[
 
 
 class ObservedEngine(Engine):
-    def __init__(
-        self, services: Services, trusted: TrustedDocuments | None, demo: bool, watchers: Sequence[Watcher]
-    ) -> None:
-        super().__init__(services, trusted, demo)
+    def __init__(self, *engine_arguments: Any, watchers: Sequence[Watcher]) -> None:
+        super().__init__(*engine_arguments)
+        services = self.services
         self._watchers = watchers
         services.runner = TurnRunner(services.db, services.notifications, self._answer)
 

@@ -12,7 +12,7 @@ from graphql import OperationType, parse, validate
 from markdown_it import MarkdownIt
 
 from chartside.assistant.tools import calls, reading
-from chartside.schema.root import schema
+from support.core_schema import schema
 from support.provider import Call, Reply
 from support.world import SALES
 

@@ -5,8 +5,8 @@ import re
 import pytest
 from graphql import GraphQLInputObjectType, get_named_type
 
-from chartside.schema.root import schema
 from support.client import mutation_document
+from support.core_schema import schema
 from support.invoice_files import Sample, factur_x_xml
 from support.world import REVENUE_SPEC, SALES
 

@@ -3,7 +3,8 @@ from pathlib import Path
 import pytest
 from graphql import build_schema, find_breaking_changes, find_dangerous_changes
 
-from chartside.schema.root import schema, sdl
+from chartside.server.graphql.sdl import sdl
+from support.core_schema import schema
 
 ROOT = Path(__file__).parents[2]
 CONTRACT = ROOT.parent / "shared" / "contract.graphql"

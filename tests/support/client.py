@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 import aiohttp
 from graphql import get_named_type
 
-from chartside.schema.root import schema
+from support.core_schema import schema
 
 FAILURE = "... on Failure { code message field currentVersion runningTurn { id } }"
 CONVERSATION = """

@@ -31,11 +31,11 @@ class _Server(uvicorn.Server):
 
 
 @asynccontextmanager
-async def instance(database_url, **settings):
-    """Keywords are Settings' fields. Each instance has local copies of its own, as if on another machine."""
+async def instance(database_url, extensions=(), **settings):
+    """Other keywords are Settings' fields. Each instance has local copies of its own, as if on another machine."""
     cache = tempfile.TemporaryDirectory()
     usual = {"database_url": database_url, "shutdown_grace_seconds": 0, "cache_dir": cache.name}
-    app = Chartside(Settings(**usual | settings))
+    app = Chartside(Settings(**usual | settings), extensions=extensions)
     server = _Server(
         uvicorn.Config(
             app,

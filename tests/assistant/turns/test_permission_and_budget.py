@@ -9,8 +9,8 @@ from graphql import get_named_type, get_nullable_type, is_enum_type, is_input_ob
 from graphql import is_required_argument as is_required
 
 from chartside.assistant.turns.prompt import smallest_prompt
-from chartside.schema.root import schema
 from support.client import TURN_EVENTS, eventually, mutation_document
+from support.core_schema import schema
 from support.provider import CUT, DROP, Call, Gate, Reply
 from support.turns import outcome, send, until_text, until_waiting_for
 

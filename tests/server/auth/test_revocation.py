@@ -5,8 +5,8 @@ import asyncio
 import pytest
 
 from chartside.schema.fields import traits_of
-from chartside.schema.root import schema
 from support.client import TRANSPORTS, TURN_EVENTS, Client, eventually
+from support.core_schema import schema
 from support.provider import Call, Gate, Reply
 from support.trust import VIEWER, calling, holds, operate, post, websocket
 

@@ -9,8 +9,8 @@ from graphql.execution import Executor
 
 from chartside.db.queries.conversations import Conversation
 from chartside.resolvers.conversations.messages import Message
-from chartside.schema.root import schema
 from chartside.server.graphql.projection import ProjectingExecutor
+from support.core_schema import schema
 from support.invoice_files import Sample, factur_x_xml
 
 SWITCHES = ("a", "b")
@@ -121,7 +121,7 @@ async def test_generated_documents_give_the_same_response_either_way(open_world,
             monkeypatch.setattr(
                 Message, "rating_comment", property(lambda row: [7, ValueError(), 2.5][row.position % 3])
             )
-            monkeypatch.setattr("chartside.server.graphql.errors.log_fault", lambda error, where: repr(error))
+            monkeypatch.setattr("chartside.schema.errors.log_fault", lambda error, where: repr(error))
         for _ in range(60):
             document = Generator(chance).document(roots)
             for _ in range(2):

@@ -1,7 +1,7 @@
-"""The one shortcut in execution: fields that have no resolvers are read from their row by a cached function.
+"""The projection: a cached function that reads all of a selection's plain fields from a row at once.
 
-A projection knows only the case in which nothing goes wrong. Whenever it meets anything else it raises, and
-graphql-core completes that object in its own way, errors included. Reading attributes twice does no harm.
+A plain field has no resolver, permission class or extension. A projection handles only values that are
+valid. On anything else it raises, and graphql-core completes that object the usual way, errors included.
 """
 
 from __future__ import annotations
@@ -23,10 +23,12 @@ from graphql import (
 from graphql.execution import Executor
 from graphql.execution.collect_fields import FieldDetailsList, GroupedFieldSet
 from graphql.pyutils import Path
+from strawberry.schema.schema import StrawberryGraphQLCoreExecutionContext
 
 from chartside.core.errors import over_limit
 from chartside.resolvers.context import Context
-from chartside.schema.fields import declaration_of
+from chartside.schema.fields import strawberry_field_of
+from chartside.schema.rows import row_class_of
 from chartside.server.limits import MAX_RESOLVED_OBJECTS
 
 # The Python type that each scalar's serializer returns as it is.
@@ -34,13 +36,13 @@ _UNCHANGED: dict[str, type] = {"String": str, "ID": str, "Boolean": bool, "DateT
 
 
 class Plan(NamedTuple):
-    project: Callable[[Any], dict[str, Any]]  # gives the other fields their places, as None
-    others: GroupedFieldSet
+    project: Callable[[Any], dict[str, Any]]  # sets the other fields to None, which keeps their order
+    others: GroupedFieldSet  # the fields that graphql-core must resolve
     repeats: bool  # some field is selected under two keys, here or in what is projected below
 
 
 Plans = dict[tuple[Any, ...], Plan]
-"""For one operation under one setting of its @skip and @include variables."""
+"""The plans of one operation, for one set of values of its @skip and @include variables."""
 
 
 def _miss() -> Any:
@@ -50,7 +52,7 @@ def _miss() -> Any:
 class _Writer:
     """Writes a projection as one Python expression, as dataclasses writes __init__.
 
-    Of a document's text only response keys get into the source, and those as literals.
+    The only text of the client's that enters the source is response keys, quoted with repr().
     """
 
     def __init__(self, executor: ProjectingExecutor) -> None:
@@ -72,7 +74,7 @@ class _Writer:
         return Plan(eval(f"lambda row: {{{', '.join(items)}}}", self._names), others, repeats)
 
     def _field(self, parent: GraphQLObjectType, name: str, details: FieldDetailsList) -> str | None:
-        declared = declaration_of(parent.fields[name]) if name in parent.fields else None
+        declared = strawberry_field_of(parent.fields[name]) if name in parent.fields else None
         if declared is None or not declared.is_basic_field:
             return None
         return self._value(parent.fields[name].type, f"row.{declared.python_name}", details)
@@ -104,12 +106,12 @@ class _Writer:
             if isinstance(type_, GraphQLObjectType)
             else self._executor.schema.get_possible_types(type_)
         )
-        plans = {each.name: self._executor.plan(each, details) for each in possible}
+        plans = {each: self._executor.plan(each, details) for each in possible}
         self._repeats |= any(plan.repeats for plan in plans.values())
-        whole = {name: plan.project for name, plan in plans.items() if not plan.others}
+        whole = {row_class_of(each): plan.project for each, plan in plans.items() if not plan.others}
         if isinstance(type_, GraphQLObjectType):
-            return f"{self._name(whole[type_.name])}(it)" if whole else None
-        return f"{self._name(whole)}[type(it).__name__](it)"
+            return f"{self._name(whole[row_class_of(type_)])}(it)" if whole else None
+        return f"{self._name(whole)}[type(it)](it)"
 
     def _name(self, thing: object) -> str:
         name = f"_{len(self._names)}"
@@ -118,11 +120,16 @@ class _Writer:
 
 
 class ProjectingExecutor(Executor[Context]):
-    plans: Plans
+    plans: Plans | None  # None turns the projection off
+    operation_extensions: dict[str, Any] | None = None
     objects = 0
     repeats = False
 
+    # Resolvers and hooks get the same `info` as they do under `schema.execute`.
+    build_resolve_info = StrawberryGraphQLCoreExecutionContext.build_resolve_info
+
     def plan(self, parent: GraphQLObjectType, details: FieldDetailsList) -> Plan:
+        assert self.plans is not None
         key = (parent, *[id(each.node) for each in details])
         plan = self.plans.get(key)
         if plan is None:
@@ -139,18 +146,22 @@ class ProjectingExecutor(Executor[Context]):
         result: Any,
         position_context: Any,
     ) -> Any:
-        # A document's cost can only guess at lists that do not page.
+        # The cost limit only estimates the length of lists that are not paged, so count as well.
         self.objects += 1
         if self.objects > MAX_RESOLVED_OBJECTS:
             raise over_limit(
                 f"The result has more than {MAX_RESOLVED_OBJECTS:,} objects. Ask for less at once."
             )
-        project, others, repeats = self.plan(return_type, field_details_list)
-        self.repeats |= repeats
-        try:
-            completed = project(result)
-        except Exception:
-            completed = None
+        completed = None
+        if self.plans is None:
+            self.repeats = True  # unknown, so the result must be measured
+        else:
+            project, others, repeats = self.plan(return_type, field_details_list)
+            self.repeats |= repeats
+            try:
+                completed = project(result)
+            except Exception:
+                completed = None
         if completed is None:
             return super().complete_object_value(
                 return_type, field_details_list, info, path, result, position_context

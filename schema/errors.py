@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from graphql import GraphQLError
+from strawberry.exceptions import StrawberryGraphQLError
 
 from chartside.core.errors import Failure, RequestRefused
 from chartside.core.faults import is_disk_full, log_fault
@@ -11,7 +12,7 @@ from chartside.core.text import storable
 from chartside.db.database import CONNECTION_LOST
 
 MAX_ERRORS = 100
-# graphql-core's own limits, by its words for them.
+# graphql-core's messages for its own limits, and what we say instead.
 _LIBRARY_LIMITS = {
     "Validation aborted.": "The document repeats fields, or nests fragments, too much to be validated.",
     "Syntax Error: Document is nested too deeply. Parsing aborted.": "The document has too much nesting.",
@@ -21,13 +22,13 @@ Json = dict[str, Any]
 
 
 class InvalidRequest(Exception):
-    """The document or its variables are at fault, and nothing was run."""
+    """The document or its variables are invalid, so nothing was run."""
 
     def __init__(self, errors: Sequence[GraphQLError], code: str) -> None:
         self.errors = [
             _shaped(error, _LIBRARY_LIMITS[error.message], {"code": "LIMIT_EXCEEDED"})
             if error.message in _LIBRARY_LIMITS
-            else _shaped(error, error.message, {"code": code})
+            else _shaped(error, error.message, {"code": code, **(error.extensions or {})})
             for error in errors
         ]
 
@@ -60,15 +61,17 @@ def format_error(error: BaseException) -> Json:
         return _shaped(
             located, error.message, {"code": error.code, **({"field": error.field} if error.field else {})}
         )
-    if isinstance(error, GraphQLError):  # such as a null variable for an argument that takes none
-        return _shaped(located, error.message, {"code": "BAD_USER_INPUT"})
+    if isinstance(error, GraphQLError):
+        # A permission class raises the first kind. The rest are such as a null variable for a required argument.
+        code = "FORBIDDEN" if type(error) is StrawberryGraphQLError else "BAD_USER_INPUT"
+        return _shaped(located, error.message, {"code": code, **(error.extensions or {})})
     refusal = refusal_of(error)
     retry = {"retryAfter": refusal.retry_after} if refusal.retry_after else {}
     return _shaped(located, refusal.message, {"code": refusal.code, **retry})
 
 
 def errors_of(error: Exception) -> list[Json]:
-    """For an operation that was refused, or broke off."""
+    """The errors of an operation that was refused, or that failed as a whole."""
     return error.errors if isinstance(error, InvalidRequest) else [format_error(error)]
 
 

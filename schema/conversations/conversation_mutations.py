@@ -1,0 +1,115 @@
+"""Mutations of conversations, with their inputs and results."""
+
+from typing import Annotated
+
+import strawberry
+from strawberry import ID
+
+from chartside.db.queries.conversations import Conversation as ConversationRow
+from chartside.db.queries.messages import MessageRole
+from chartside.resolvers.conversations import conversations
+from chartside.resolvers.conversations.append_messages import append_messages
+from chartside.resolvers.results import Deleted as DeletedRow
+from chartside.schema.common import (
+    IDEMPOTENCY_KEY,
+    INPUT,
+    RESULT,
+    DeleteResult,
+    Failure,
+    Id,
+)
+from chartside.schema.fields import Info
+
+from .conversations import (
+    Conversation,
+)
+
+
+@strawberry.input(description="A general conversation, and the chart in its context.")
+class AssignConversationToChartInput:
+    conversation_id: ID = strawberry.field(description="The conversation.")
+    chart_id: ID = strawberry.field(description="The one chart in its saved context.")
+
+
+@strawberry.input(description="A conversation's new title.")
+class RenameConversationInput:
+    conversation_id: ID = strawberry.field(description="The conversation.")
+    title: str = strawberry.field(description="1 to 255 characters.")
+
+
+@strawberry.input(description="A new, empty, general conversation.")
+class CreateConversationInput:
+    team_id: ID = strawberry.field(description="Its team.")
+    title: str | None = strawberry.field(description="Leave out to have the first user message name it.")
+    only_if_none: bool | None = strawberry.field(
+        description="If the viewer has a general conversation in the team that is not archived, return the oldest "
+        "instead. Of calls that race, one creates."
+    )
+    idempotency_key: str | None = strawberry.field(description=IDEMPOTENCY_KEY)
+
+
+@strawberry.input(description="A message to store.")
+class MessageInput:
+    role: MessageRole = strawberry.field(description="Who wrote it.")
+    text: str = strawberry.field(description="1 to 50,000 characters.")
+
+
+@strawberry.input(description="Messages to store.")
+class AppendMessagesInput:
+    conversation_id: ID = strawberry.field(description="The conversation.")
+    messages: list[MessageInput] = strawberry.field(description="1 to 20, in order.")
+    idempotency_key: str | None = strawberry.field(description=IDEMPOTENCY_KEY)
+
+
+ConversationResult = Annotated[
+    Conversation | Failure, strawberry.union("ConversationResult", description=RESULT)
+]
+
+
+@strawberry.type
+class ConversationMutations:
+    @strawberry.mutation(
+        graphql_type=ConversationResult,
+        description="Creates an empty general conversation. `sendMessage` needs none.",
+    )
+    async def create_conversation(
+        self, info: Info, input: Annotated[CreateConversationInput, INPUT]
+    ) -> ConversationRow:
+        return await conversations.create(
+            info.context, input.team_id, input.title, bool(input.only_if_none), input.idempotency_key
+        )
+
+    @strawberry.mutation(
+        graphql_type=ConversationResult,
+        description="Stores 1 to 20 messages, all or none, without asking the assistant.",
+    )
+    async def append_messages(
+        self, info: Info, input: Annotated[AppendMessagesInput, INPUT]
+    ) -> ConversationRow:
+        new = [(each.role, each.text) for each in input.messages]
+        return await append_messages(info.context, input.conversation_id, new, input.idempotency_key)
+
+    @strawberry.mutation(
+        graphql_type=ConversationResult,
+        description="Links a general conversation, for good, to the one chart in its saved context.",
+    )
+    async def assign_conversation_to_chart(
+        self, info: Info, input: Annotated[AssignConversationToChartInput, INPUT]
+    ) -> ConversationRow:
+        return await conversations.assign_to_chart(info.context, input.conversation_id, input.chart_id)
+
+    @strawberry.mutation(
+        graphql_type=ConversationResult,
+        description="Sets a title, which is then never replaced automatically.",
+    )
+    async def rename_conversation(
+        self, info: Info, input: Annotated[RenameConversationInput, INPUT]
+    ) -> ConversationRow:
+        return await conversations.rename(info.context, input.conversation_id, input.title)
+
+    @strawberry.mutation(
+        graphql_type=DeleteResult,
+        description="Deletes a conversation with its messages, and stops its turn. Its usage stays.",
+    )
+    async def delete_conversation(self, info: Info, id: Id) -> DeletedRow:
+        return await conversations.delete(info.context, id)

@@ -1,0 +1,9 @@
+"""The fast path of execution. Only this package may use the private names of Strawberry and graphql-core.
+
+tests/server/graphql/test_library_internals.py has a test for each such name.
+"""
+
+from .executor import Plans, ProjectingExecutor
+from .internals import DirectResolvers, core_schema
+
+__all__ = ["DirectResolvers", "Plans", "ProjectingExecutor", "core_schema"]
