@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import date, datetime
+from zoneinfo import ZoneInfo
 
 from chartside.core.errors import Failure, data_unavailable
 from chartside.core.text import UNSTORABLE
@@ -14,14 +15,16 @@ from chartside.sources.source import Column, Source, Table
 
 from .compiler.query import Function, Query, Value
 from .dataset_notes import notes_for_chart
+from .periods import ISO_CALENDAR, Calendar
+from .plan import MissingColumn, Plan
 from .profiles import CONNECTION_BOUNDS, Profile, make_profile
-from .results.chart_table import MAX_ROWS, ChartComputation, read_conditions
+from .results.chart_table import chart_table, read_conditions
+from .results.frames import MAX_ROWS
 from .results.groups import GroupReader
 from .results.tables import first_rows, table_of
-from .shape import effective
 from .spec import ChartSpec
 from .upload_profiles import UploadProfiles
-from .validation import missing_columns, validate
+from .validation import validate
 
 MAX_FOUND_VALUES = 1_000
 CONNECTION_PROFILE_SECONDS = 600
@@ -42,16 +45,25 @@ def _cause_for_editors_only(dataset: Dataset) -> Iterator[None]:
         ) from None
 
 
-def _check_fit(spec: ChartSpec, columns: Sequence[Column]) -> None:
+def _fitted(spec: ChartSpec, columns: Sequence[Column], today: date) -> Plan:
     """A spec that was valid when saved stops being so when its dataset changes."""
-    # Named here, and alone: whoever sees a chart need not be allowed to see its dataset's other columns.
-    if missing := missing_columns(spec, columns):
-        names = ", ".join(f'"{name}"' for name in missing)
-        raise data_unavailable(f"The data no longer has the column {names}, which this chart uses.")
+    try:
+        return validate(spec, columns, today)
+    except MissingColumn as missing:
+        # Named alone: whoever sees a chart need not be allowed to see its dataset's other columns.
+        raise data_unavailable(
+            f'The data no longer has the column "{missing.column}", which this chart uses.'
+        ) from None
+    except Failure as failure:
+        raise data_unavailable(failure.message, failure.field) from None
+
+
+def _names_unknown_column(spec: ChartSpec, columns: Sequence[Column]) -> bool:
     try:
         validate(spec, columns)
     except Failure as failure:
-        raise data_unavailable(failure.message, failure.field) from None
+        return isinstance(failure, MissingColumn)
+    return False
 
 
 def _with_max_age(table: Table, dataset: Dataset) -> Table:
@@ -70,27 +82,30 @@ class DataReader:
     async def chart(self, dataset: Dataset, spec: ChartSpec, max_rows: int = MAX_ROWS) -> Table:
         with _cause_for_editors_only(dataset):
             source = await self.sources.open(dataset)
-        _check_fit(spec, source.relation.columns)
+        now = datetime.now(ZoneInfo(dataset.time_zone))
+        plan = _fitted(spec, source.relation.columns, now.date())
         with _cause_for_editors_only(dataset):
-            table = await self.compute(source, spec, dataset.time_zone, datetime.now(UTC))
-        table = replace(table, notes=(*table.notes, *notes_for_chart(dataset, spec)))
+            table = await self.compute(source, plan, dataset.time_zone, now)
+        table = replace(table, notes=(*table.notes, *notes_for_chart(dataset, plan)))
         return _with_max_age(first_rows(table, max_rows), dataset)
 
     async def with_present_columns(self, dataset: Dataset, wanted: ChartSpec | None = None) -> Dataset:
         """A connected table may have gained columns. If `wanted` names an unknown one, its database is asked anew."""
         if dataset.connection_id is None:
             return dataset
-        anew = wanted is not None and bool(missing_columns(wanted, columns_of(dataset)))
+        anew = wanted is not None and _names_unknown_column(wanted, columns_of(dataset))
         return await self.sources.connected.with_present_columns(dataset, anew)
 
-    async def compute(self, source: Source, spec: ChartSpec, time_zone: str, now: datetime) -> Table:
-        """For a spec that fits the source."""
-        columns = source.relation.columns
-        conditions = read_conditions(spec.filters, columns, time_zone, now)
+    async def compute(
+        self, source: Source, plan: Plan, time_zone: str, now: datetime, calendar: Calendar = ISO_CALENDAR
+    ) -> Table:
+        """For a valid plan. The source must be joined with the datasets that the plan reads."""
+        conditions = read_conditions(plan, time_zone, now, calendar)
+        base = Query((), (), time_zone, MAX_ROWS + 1, conditions, calendar=calendar)
         return await self._cache.get(
-            (source.version, time_zone, spec, conditions),
+            (source.version, plan, base),
             source.cache_seconds,
-            lambda: ChartComputation(self._groups, source, effective(spec), conditions, time_zone).table(),
+            lambda: chart_table(self._groups, source, plan, base, now),
         )
 
     async def preview(self, dataset: Dataset, first: int) -> Table:

@@ -9,12 +9,11 @@ from chartside.db.queries.datasets import Dataset
 from chartside.sources.registry import notes_of
 from chartside.sources.source import Note
 
-from .spec import ChartSpec
-from .validation import missing_columns
+from .plan import Plan
 
 
-def notes_for_chart(dataset: Dataset, spec: ChartSpec) -> Iterator[Note]:
-    used = missing_columns(spec, ()) if dataset.note_list else []
+def notes_for_chart(dataset: Dataset, plan: Plan) -> Iterator[Note]:
+    used = [column.name for column in plan.columns]
     for note in notes_of(dataset):
         if note.code == "values_set_aside" and note.values["column"] in used:
             column, count = note.values["column"], note.values["count"]

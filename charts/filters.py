@@ -8,11 +8,12 @@ from typing import TypeVar
 
 from chartside.sources.source import Column, ColumnType
 
-from .periods import Period, named_period, relative_period
+from .periods import ISO_CALENDAR, Calendar, Period, named_period, relative_period
 from .spec import Filter, FilterOperator, TimeGrain
 
 RELATIVE = frozenset({FilterOperator.LAST, FilterOperator.CURRENT, FilterOperator.PREVIOUS})
 MAX_PERIODS = 10_000
+ON_PRESENCE = frozenset({FilterOperator.IS_MISSING, FilterOperator.IS_PRESENT})
 
 _NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d{1,3})?", re.ASCII)
 _BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
@@ -37,13 +38,13 @@ def booleans(rule: Filter) -> list[bool]:
     return _each(rule, lambda text: _BOOLEANS[text.lower()], "true or false")
 
 
-def periods(rule: Filter, column: Column, now: datetime) -> list[Period]:
+def periods(rule: Filter, column: Column, now: datetime, calendar: Calendar = ISO_CALENDAR) -> list[Period]:
     if rule.operator not in RELATIVE:
         return _each(rule, named_period, "an ISO 8601 date such as 2026-03-31 or 2026-03-31T14:30")
     count, grain = count_and_grain(rule)
     if grain is TimeGrain.HOUR and column.type is ColumnType.DATE:
         raise UnreadableFilter(f'"{column.name}" holds dates without times, so it has no hours to filter.')
-    return [relative_period(rule.operator, count, grain, now)]
+    return [relative_period(rule.operator, count, grain, now, calendar)]
 
 
 def count_and_grain(rule: Filter) -> tuple[int, TimeGrain]:

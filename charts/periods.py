@@ -2,8 +2,10 @@
 
 import re
 from calendar import monthrange
+from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, time, timedelta
+from typing import NamedTuple
 
 from .spec import FilterOperator, TimeGrain
 
@@ -26,14 +28,45 @@ class Period:
     end: datetime
 
 
-def start_of(moment: datetime, grain: TimeGrain) -> datetime:
+class Calendar(NamedTuple):
+    """A team's weeks and fiscal years."""
+
+    first_weekday: int = 1  # from 1 for Monday to 7 for Sunday
+    first_month: int = 1
+
+
+ISO_CALENDAR = Calendar()
+
+
+def start_of(moment: datetime, grain: TimeGrain, calendar: Calendar = ISO_CALENDAR) -> datetime:
     hour = moment.replace(minute=0, second=0, microsecond=0)
     if grain is TimeGrain.HOUR:
         return hour
     day = hour.replace(hour=0, fold=0)
     if grain in _MONTHS:
-        return day.replace(day=1, month=day.month - (day.month - 1) % _MONTHS[grain])
-    return day - timedelta(days=day.weekday()) if grain is TimeGrain.WEEK else day
+        return shifted(
+            day.replace(day=1), -((day.month - calendar.first_month) % _MONTHS[grain]), TimeGrain.MONTH
+        )
+    if grain is TimeGrain.WEEK:
+        return shifted(day, -((day.isoweekday() - calendar.first_weekday) % 7), TimeGrain.DAY)
+    return day
+
+
+def as_moment(value: date) -> datetime:
+    return value if isinstance(value, datetime) else datetime.combine(value, time.min)
+
+
+def period_key(value: date, grain: TimeGrain, calendar: Calendar) -> date:
+    """The start of its period, as a source returns it: with a time only for an hour."""
+    start = start_of(as_moment(value), grain, calendar)
+    return start if grain is TimeGrain.HOUR else start.date()
+
+
+def periods_between(first: date, last: date, grain: TimeGrain) -> int:
+    """For the starts of two periods."""
+    if grain in _LENGTHS:
+        return (as_moment(last) - as_moment(first)) // _LENGTHS[grain]
+    return ((last.year - first.year) * 12 + last.month - first.month) // _MONTHS[grain]
 
 
 def shifted(moment: datetime, count: int, grain: TimeGrain) -> datetime:
@@ -60,7 +93,9 @@ def named_period(text: str) -> Period:
     return Period(instant, instant if instant.replace(tzinfo=None) == datetime.max else instant + _TICK)
 
 
-def relative_period(operator: FilterOperator, count: int, grain: TimeGrain, now: datetime) -> Period:
+def relative_period(
+    operator: FilterOperator, count: int, grain: TimeGrain, now: datetime, calendar: Calendar
+) -> Period:
     """`now` is in the team's zone. Hours are counted on the clock, longer periods on the calendar."""
     if grain is TimeGrain.HOUR:
         current = start_of(now, grain).astimezone(UTC)
@@ -68,7 +103,7 @@ def relative_period(operator: FilterOperator, count: int, grain: TimeGrain, now:
         last = Period(shifted(end, -count, grain), end)
     else:
         today = start_of(now.replace(tzinfo=None), TimeGrain.DAY)
-        current = start_of(today, grain)
+        current = start_of(today, grain, calendar)
         tomorrow = shifted(today, 1, TimeGrain.DAY)
         last = Period(shifted(tomorrow, -count, grain), tomorrow)
     if operator is FilterOperator.LAST:
@@ -76,3 +111,16 @@ def relative_period(operator: FilterOperator, count: int, grain: TimeGrain, now:
     if operator is FilterOperator.CURRENT:
         return Period(current, shifted(current, 1, grain))
     return Period(shifted(current, -count, grain), current)
+
+
+def filter_periods(operator: FilterOperator, named: Sequence[Period]) -> Sequence[Period]:
+    """The periods that a filter lets through or, for NOT_IN, leaves out."""
+    first = named[0]
+    bounds = {
+        FilterOperator.GT: (first.end, datetime.max),
+        FilterOperator.GTE: (first.start, datetime.max),
+        FilterOperator.LT: (datetime.min, first.start),
+        FilterOperator.LTE: (datetime.min, first.end),
+        FilterOperator.BETWEEN: (first.start, named[-1].end),
+    }
+    return [Period(*bounds[operator])] if operator in bounds else named

@@ -130,7 +130,7 @@ async def _read_common_values(
     texts = [each for each in source.relation.columns if each.type is ColumnType.TEXT][: bounds.text_columns]
     query = base._replace(
         values=(_ROW_COUNT,),
-        order=Order((_ROW_COUNT,), descending=True),
+        order=Order(_ROW_COUNT, descending=True),
         limit=bounds.values // max(len(texts), 4),
         max_text_length=MAX_VALUE_LENGTH,
     )

@@ -1,6 +1,7 @@
 """What a chart is: a typed spec, and the patch that changes one."""
 
 from enum import StrEnum
+from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -16,6 +17,11 @@ class ChartType(StrEnum):
     HEATMAP = "HEATMAP"
     KPI = "KPI"
     TABLE = "TABLE"
+    TREND = "TREND"
+    HISTOGRAM = "HISTOGRAM"
+    FUNNEL = "FUNNEL"
+    BUBBLE = "BUBBLE"
+    PIVOT = "PIVOT"
 
 
 class Aggregate(StrEnum):
@@ -37,6 +43,16 @@ class TimeGrain(StrEnum):
     YEAR = "YEAR"
 
 
+class DatePart(StrEnum):
+    YEAR = "YEAR"
+    QUARTER = "QUARTER"
+    MONTH = "MONTH"
+    WEEK = "WEEK"
+    DAY = "DAY"
+    WEEKDAY = "WEEKDAY"
+    HOUR = "HOUR"
+
+
 class FilterOperator(StrEnum):
     IN = "IN"
     NOT_IN = "NOT_IN"
@@ -49,6 +65,8 @@ class FilterOperator(StrEnum):
     LAST = "LAST"
     CURRENT = "CURRENT"
     PREVIOUS = "PREVIOUS"
+    IS_MISSING = "IS_MISSING"
+    IS_PRESENT = "IS_PRESENT"
 
 
 class ChartSort(StrEnum):
@@ -56,6 +74,7 @@ class ChartSort(StrEnum):
     X_DESCENDING = "X_DESCENDING"
     VALUE_ASCENDING = "VALUE_ASCENDING"
     VALUE_DESCENDING = "VALUE_DESCENDING"
+    FILE_ORDER = "FILE_ORDER"
 
 
 class Stacking(StrEnum):
@@ -64,22 +83,76 @@ class Stacking(StrEnum):
     PERCENT = "PERCENT"
 
 
+class CalculationKind(StrEnum):
+    RUNNING_TOTAL = "RUNNING_TOTAL"
+    MOVING_AVERAGE = "MOVING_AVERAGE"
+    DIFFERENCE = "DIFFERENCE"
+    PERCENT_CHANGE = "PERCENT_CHANGE"
+    SHARE_OF_TOTAL = "SHARE_OF_TOTAL"
+
+
+class NumberStyle(StrEnum):
+    NUMBER = "NUMBER"
+    CURRENCY = "CURRENCY"
+    PERCENT = "PERCENT"
+
+
+class MeasureMark(StrEnum):
+    BAR = "BAR"
+    LINE = "LINE"
+
+
 class _Strict(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class NamedFormula(_Strict):
+    name: str
+    formula: str = Field(description='An SQL expression, such as revenue - "unit cost" * units.')
+
+
+class Calculation(_Strict):
+    kind: CalculationKind
+    periods: int | None = Field(
+        default=None, description="An average's window, or how far a change looks back."
+    )
+    unit: TimeGrain | None = Field(
+        default=None, description="Of periods; YEAR for the same period last year."
+    )
+    restart_every: TimeGrain | None = None
+
+
+class NumberFormat(_Strict):
+    style: NumberStyle = NumberStyle.NUMBER
+    currency: str | None = Field(default=None, description="ISO code.")
+    decimals: int | None = None
+    compact: bool = False
 
 
 class Measure(_Strict):
     column: str | None = Field(default=None, description="Leave out, with COUNT, to count rows.")
     aggregate: Aggregate | None = Field(default=None, description="Leave out to plot each row's own value.")
+    formula: str | None = Field(default=None, description="Instead of those two: sum(profit) / sum(sales).")
+    name: str | None = None
+    calculation: Calculation | None = None
+    format: NumberFormat | None = None
+    mark: MeasureMark | None = None
+    second_axis: bool = False
 
 
 class Filter(_Strict):
     column: str
     operator: FilterOperator
     values: tuple[str, ...] = Field(
+        default=(),
         description='Dates in ISO 8601. BETWEEN takes two, both included. Relative to today: LAST ["30", '
-        '"DAY"] ends today, CURRENT ["MONTH"] is this month, PREVIOUS ["1", "MONTH"] is last month.'
+        '"DAY"] ends today, CURRENT ["MONTH"] is this month, PREVIOUS ["1", "MONTH"] is last month.',
     )
+
+
+class ReferenceLine(_Strict):
+    value: float | None = Field(default=None, description="A target. Leave out for the average.")
+    label: str | None = None
 
 
 class ChartSpec(_Strict):
@@ -97,6 +170,33 @@ class ChartSpec(_Strict):
     y_label: str | None = None
     colors: tuple[str, ...] = Field(
         default=(), description="As #rrggbb, one for each series or measure in order."
+    )
+    fields: tuple[NamedFormula, ...] = Field(default=(), description="Columns worked out for each row.")
+    result_filters: tuple[Filter, ...] = Field(
+        default=(), description="On groups; column is a measure's name."
+    )
+    sort_by: str | None = Field(default=None, description="The measure to sort by, if not the first.")
+    series_limit: int | None = None
+    group_rest: bool = Field(default=False, description='What the limits leave out becomes "Other".')
+    x_part: DatePart | None = None
+    series_part: DatePart | None = None
+    bin_width: float | None = None
+    reference_lines: tuple[ReferenceLine, ...] = ()
+    panels: bool = Field(default=False, description="One small chart for each series.")
+
+
+_PERIODS_IN_A_YEAR = {TimeGrain.DAY: 365, TimeGrain.WEEK: 52, TimeGrain.MONTH: 12, TimeGrain.QUARTER: 4}
+
+
+def _year_on_year(measure: Measure, grain: TimeGrain | None) -> Measure:
+    """A change from twelve months before is one from a year before, and stays so under another grain."""
+    how = measure.calculation
+    if how is None or how.kind not in (CalculationKind.DIFFERENCE, CalculationKind.PERCENT_CHANGE):
+        return measure
+    if how.unit or grain not in _PERIODS_IN_A_YEAR or how.periods != _PERIODS_IN_A_YEAR[grain]:
+        return measure
+    return measure.model_copy(
+        update={"calculation": Calculation(kind=how.kind, periods=1, unit=TimeGrain.YEAR)}
     )
 
 
@@ -116,6 +216,16 @@ class ChartPatch(_Strict):
     x_label: str | None = None
     y_label: str | None = None
     colors: tuple[str, ...] | None = None
+    fields: tuple[NamedFormula, ...] | None = None
+    result_filters: tuple[Filter, ...] | None = None
+    sort_by: str | None = None
+    series_limit: int | None = None
+    group_rest: bool | None = None
+    x_part: DatePart | None = None
+    series_part: DatePart | None = None
+    bin_width: float | None = None
+    reference_lines: tuple[ReferenceLine, ...] | None = None
+    panels: bool | None = None
     add_filters: tuple[Filter, ...] = Field(default=(), description="Added to the filters that remain.")
     remove_filters: tuple[str, ...] = Field(
         default=(), description="Columns whose present filters are dropped."
@@ -130,6 +240,25 @@ class ChartPatch(_Strict):
                 field = ChartSpec.model_fields[name]
                 changes[name] = getattr(spec, name) if field.is_required() else field.default
         kept = [each for each in spec.filters if each.column not in self.remove_filters]
-        return spec.model_copy(
-            update={**changes, "filters": tuple(dict.fromkeys([*kept, *self.add_filters]))}
-        )
+        changes["filters"] = tuple(dict.fromkeys([*kept, *self.add_filters]))
+        return spec.model_copy(update=_following(spec, changes) | changes)
+
+
+def _following(spec: ChartSpec, changes: dict[str, Any]) -> dict[str, Any]:
+    """The settings that belong to a changed one, and so change with it unless the patch sets them too."""
+
+    def changed(name: str) -> bool:
+        return name in changes and changes[name] != getattr(spec, name)
+
+    follow: dict[str, Any] = {}
+    if changed("x"):
+        follow |= {"x_part": None, "bin_width": None}
+    if changed("series"):
+        follow["series_part"] = None
+    if changed("time_grain"):
+        follow["measures"] = tuple(_year_on_year(each, spec.time_grain) for each in spec.measures)
+    if changes.get("time_grain"):
+        follow["x_part"] = None
+    if changes.get("x_part"):
+        follow["time_grain"] = None
+    return follow

@@ -29,6 +29,11 @@ class Traits:
     needs_aggregate: bool = False
     parts_of_whole: bool = False  # draws the first measure as shares of its total, with a colour for each x
     colors_by_value: bool = False  # colour shows the value, so it cannot tell series or measures apart
+    needs_time_grain: bool = False
+    bins: bool = False  # groups a number x into ranges of equal width
+    has_totals: bool = False
+    highest_first: bool = False  # unless the spec gives a sort
+    min_measures: int = 1
     horizontal: bool = False
     transposed: ChartType | None = None  # the type that it becomes when its axes are swapped
     hole: float = 0  # as a fraction of the radius
@@ -84,12 +89,52 @@ TRAITS: dict[ChartType, Traits] = {
         name="KPI",
         phrases="kpi [tile | card] | (single | big | one) [big] (number | figure)",
         mark=Mark.NUMBER,
-        ignores=("x", "time_grain", "series", "limit", "sort", "stacking"),
+        ignores=("x", "series", "limit", "sort", "sort_by", "stacking", "result_filters"),
         needs_x=False,
         needs_numbers=False,
         needs_aggregate=True,
     ),
     ChartType.TABLE: Traits(
         name="table", phrases="table", mark=None, ignores=("stacking",), needs_x=False, needs_numbers=False
+    ),
+    ChartType.TREND: Traits(
+        name="trend tile",
+        phrases="trend (tile | card | number)",
+        mark=Mark.LINE,
+        ignores=("series", "x_part", "limit", "sort", "sort_by", "stacking", "result_filters", "group_rest"),
+        needs_aggregate=True,
+        needs_time_grain=True,
+    ),
+    ChartType.HISTOGRAM: Traits(
+        name="histogram",
+        phrases="histogram",
+        mark=Mark.BAR,
+        ignores=("time_grain", "x_part", "limit", "sort", "sort_by"),
+        needs_aggregate=True,
+        bins=True,
+    ),
+    ChartType.FUNNEL: Traits(
+        name="funnel",
+        phrases="funnel",
+        mark=Mark.BAR,
+        ignores=("series", "stacking"),
+        highest_first=True,
+        horizontal=True,
+    ),
+    ChartType.BUBBLE: Traits(
+        name="bubble chart",
+        phrases="bubble | bubbles",
+        mark=Mark.POINT,
+        ignores=("stacking",),
+        min_measures=2,
+    ),
+    ChartType.PIVOT: Traits(
+        name="pivot table",
+        phrases="(pivot | crosstab) [table]",
+        mark=None,
+        ignores=("stacking",),
+        needs_numbers=False,
+        needs_aggregate=True,
+        has_totals=True,
     ),
 }

@@ -1,36 +1,45 @@
 """Checks a spec against a dataset's columns, and names the cause of each refusal."""
 
+import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from datetime import UTC, datetime
+from collections.abc import Iterator, Sequence
+from datetime import UTC, date, datetime
 
 from chartside.core.errors import invalid
 from chartside.core.text import UNSTORABLE
 from chartside.sources.source import Column, ColumnType
 
 from . import filters
-from .shape import COUNTS, DATES, effective, measure_name
-from .spec import Aggregate, ChartSpec, Filter, FilterOperator, Measure, TimeGrain
-from .traits import TRAITS, Traits
+from .formulas.build import HOLDS
+from .formulas.parse import MAX_FORMULA_LENGTH
+from .plan import Plan, PlannedMeasure, make_plan
+from .shape import DATES
+from .spec import (
+    Aggregate,
+    CalculationKind,
+    ChartSpec,
+    DatePart,
+    Filter,
+    FilterOperator,
+    NumberStyle,
+    TimeGrain,
+)
+from .traits import TRAITS
 
 MAX_MEASURES = 20
+MAX_FIELDS = 20
 MAX_FILTERS = 50
 MAX_FILTER_VALUES = 1_000
 MAX_COLORS = 100
+MAX_REFERENCE_LINES = 10
 MAX_LIMIT = 10_000
+MAX_PERIODS = 1_000
+MAX_DECIMALS = 12
 MAX_LABEL_LENGTH = 200
 MAX_TEXT_LENGTH = 1_000
 
 _COLOR = re.compile("#[0-9a-fA-F]{6}")
-_NAMES_LISTED = 50
-_HOLDS = {
-    ColumnType.TEXT: "text",
-    ColumnType.NUMBER: "numbers",
-    ColumnType.BOOLEAN: "true or false",
-    ColumnType.DATE: "dates",
-    ColumnType.DATETIME: "dates with times",
-}
-_MEMBERSHIP = (FilterOperator.IN, FilterOperator.NOT_IN)
+_MEMBERSHIP = (FilterOperator.IN, FilterOperator.NOT_IN, FilterOperator.IS_MISSING, FilterOperator.IS_PRESENT)
 _COMPARISONS = (FilterOperator.GT, FilterOperator.GTE, FilterOperator.LT, FilterOperator.LTE)
 _ORDERED = (*_MEMBERSHIP, *_COMPARISONS, FilterOperator.BETWEEN)
 _DATED = (*_ORDERED, FilterOperator.LAST, FilterOperator.CURRENT, FilterOperator.PREVIOUS)
@@ -43,123 +52,197 @@ _OPERATORS: dict[ColumnType, tuple[FilterOperator, ...]] = {
 }
 
 
-def validate(spec: ChartSpec, columns: Sequence[Column]) -> None:
+def validate(spec: ChartSpec, columns: Sequence[Column], today: date | None = None) -> Plan:
     _check_sizes(spec)
     _check_texts(spec)
-    by_name = {column.name: column for column in columns}
-    for field, name in _named_columns(spec):
-        if name not in by_name:
-            raise invalid(field, f'There is no column "{name}". The columns are {_listed(columns)}.')
-    _check_axes(effective(spec), by_name)
-    for measure in spec.measures:
-        _check_measure(measure, TRAITS[spec.type], by_name)
-    if len({measure.aggregate is None for measure in spec.measures}) > 1:
+    plan = make_plan(spec, columns, today or datetime.now(UTC).date())
+    _check_axes(plan)
+    for measure in plan.measures:
+        _check_measure(plan, measure)
+        _check_calculation(plan, measure)
+    if len({measure.grouped for measure in plan.measures}) > 1:
         raise invalid("spec.measures", "Give every measure an aggregate, or none of them.")
-    for rule in spec.filters:
-        try:
-            _check_filter(rule, by_name[rule.column])
-        except filters.UnreadableFilter as error:
-            raise invalid("spec.filters", str(error)) from None
-
-
-def missing_columns(spec: ChartSpec, columns: Sequence[Column]) -> list[str]:
-    present = {column.name for column in columns}
-    return list(dict.fromkeys(name for _, name in _named_columns(spec) if name not in present))
-
-
-def _named_columns(spec: ChartSpec) -> Iterator[tuple[str, str]]:
-    named = [
-        ("spec.x", spec.x),
-        ("spec.series", spec.series),
-        *(("spec.measures", measure.column) for measure in spec.measures),
-        *(("spec.filters", rule.column) for rule in spec.filters),
-    ]
-    return ((field, name) for field, name in named if name is not None)
-
-
-def _listed(columns: Sequence[Column]) -> str:
-    names = ", ".join(f'"{column.name}"' for column in columns[:_NAMES_LISTED])
-    return names if len(columns) <= _NAMES_LISTED else f"{names} and {len(columns) - _NAMES_LISTED} more"
+    on_results = [(rule, plan.measures[place].column) for rule, place in plan.result_filters]
+    for field, rules in (("spec.filters", plan.filters), ("spec.resultFilters", on_results)):
+        for rule, column in rules:
+            try:
+                if rules is on_results and column.type is not ColumnType.NUMBER:
+                    raise filters.UnreadableFilter(
+                        f'"{column.name}" holds {HOLDS[column.type]}, and not numbers.'
+                    )
+                _check_filter(rule, column)
+            except filters.UnreadableFilter as error:
+                raise invalid(field, str(error)) from None
+    return plan
 
 
 def _check_sizes(spec: ChartSpec) -> None:
     if not spec.measures:
         raise invalid("spec.measures", "A chart needs at least one measure.")
-    for field, noun, count, limit in (
+    rules = (*spec.filters, *spec.result_filters)
+    for field, noun, count, most in (
         ("spec.measures", "measures", len(spec.measures), MAX_MEASURES),
-        ("spec.filters", "filters", len(spec.filters), MAX_FILTERS),
-        ("spec.filters", "filter values", sum(len(rule.values) for rule in spec.filters), MAX_FILTER_VALUES),
+        ("spec.fields", "fields", len(spec.fields), MAX_FIELDS),
+        ("spec.filters", "filters", len(rules), MAX_FILTERS),
+        ("spec.filters", "filter values", sum(len(rule.values) for rule in rules), MAX_FILTER_VALUES),
         ("spec.colors", "colours", len(spec.colors), MAX_COLORS),
+        ("spec.referenceLines", "lines", len(spec.reference_lines), MAX_REFERENCE_LINES),
     ):
-        if count > limit:
-            raise invalid(field, f"A chart takes at most {limit:,} {noun}; this one has {count:,}.")
-    if spec.limit is not None and not 1 <= spec.limit <= MAX_LIMIT:
-        raise invalid("spec.limit", f"The limit must be from 1 to {MAX_LIMIT:,}.")
+        if count > most:
+            raise invalid(field, f"A chart takes at most {most:,} {noun}; this one has {count:,}.")
+    for field, noun, number, least, most in (
+        ("spec.limit", "limit", spec.limit, 1, MAX_LIMIT),
+        ("spec.seriesLimit", "series limit", spec.series_limit, 1, MAX_LIMIT),
+        *(
+            ("spec.measures", "periods", m.calculation.periods, 1, MAX_PERIODS)
+            for m in spec.measures
+            if m.calculation
+        ),
+        *(
+            ("spec.measures", "decimals", m.format.decimals, 0, MAX_DECIMALS)
+            for m in spec.measures
+            if m.format
+        ),
+    ):
+        if number is not None and not least <= number <= most:
+            raise invalid(field, f"The {noun} must be from {least} to {most:,}.")
+    if spec.bin_width is not None and not (
+        1e-9 <= spec.bin_width <= 1e15 and round(spec.bin_width, 9) == spec.bin_width
+    ):
+        raise invalid(
+            "spec.binWidth", "A bin's width must be above 0 and at most 1e15, with at most 9 decimals."
+        )
+    if not all(math.isfinite(line.value or 0) for line in spec.reference_lines):
+        raise invalid("spec.referenceLines", "A line's value must be a finite number.")
+
+
+def _texts(spec: ChartSpec) -> Iterator[tuple[str, str | None, int]]:
+    """Each with its field and its longest length."""
+    yield from (("spec.x", spec.x, MAX_TEXT_LENGTH), ("spec.series", spec.series, MAX_TEXT_LENGTH))
+    yield from (
+        ("spec.xLabel", spec.x_label, MAX_LABEL_LENGTH),
+        ("spec.yLabel", spec.y_label, MAX_LABEL_LENGTH),
+    )
+    yield "spec.sortBy", spec.sort_by, MAX_FORMULA_LENGTH
+    for measure in spec.measures:
+        yield "spec.measures", measure.column, MAX_TEXT_LENGTH
+        yield "spec.measures", measure.formula, MAX_FORMULA_LENGTH
+        yield "spec.measures", measure.name, MAX_LABEL_LENGTH
+    for each in spec.fields:
+        yield from (
+            ("spec.fields", each.name, MAX_LABEL_LENGTH),
+            ("spec.fields", each.formula, MAX_FORMULA_LENGTH),
+        )
+    for field, rules in (("spec.filters", spec.filters), ("spec.resultFilters", spec.result_filters)):
+        yield from ((field, text, MAX_TEXT_LENGTH) for rule in rules for text in (rule.column, *rule.values))
+    yield from (("spec.colors", color, MAX_LABEL_LENGTH) for color in spec.colors)
+    yield from (("spec.referenceLines", line.label, MAX_LABEL_LENGTH) for line in spec.reference_lines)
 
 
 def _check_texts(spec: ChartSpec) -> None:
-    """Runs early, because later checks quote these texts in their messages."""
-    for field, text, longest in (
-        *((field, name, MAX_TEXT_LENGTH) for field, name in _named_columns(spec)),
-        *(("spec.filters", value, MAX_TEXT_LENGTH) for rule in spec.filters for value in rule.values),
-        *(("spec.colors", color, MAX_LABEL_LENGTH) for color in spec.colors),
-        ("spec.xLabel", spec.x_label or "", MAX_LABEL_LENGTH),
-        ("spec.yLabel", spec.y_label or "", MAX_LABEL_LENGTH),
-    ):
-        if len(text) > longest:
+    """Comes before any check whose message repeats the text."""
+    for field, text, longest in _texts(spec):
+        if text and len(text) > longest:
             raise invalid(field, f"Text in {field} takes at most {longest:,} characters.")
-        if UNSTORABLE.search(text):
+        if text and UNSTORABLE.search(text):
             raise invalid(field, f"Text in {field} cannot hold a NUL character or half a surrogate pair.")
     for color in spec.colors:
         if not _COLOR.fullmatch(color):
             raise invalid("spec.colors", f'Write a colour as #rrggbb, such as #4269d0, not "{color}".')
+    if not all(each.name.strip() for each in spec.fields):
+        raise invalid("spec.fields", "A field needs a name.")
+    for shown in (measure.format for measure in spec.measures if measure.format):
+        if (shown.style is NumberStyle.CURRENCY or shown.currency) and not re.fullmatch(
+            "[A-Z]{3}", shown.currency or ""
+        ):
+            raise invalid(
+                "spec.measures", "Give a currency as its code of three capital letters, such as EUR."
+            )
 
 
-def _check_axes(spec: ChartSpec, columns: Mapping[str, Column]) -> None:
-    if spec.x is None:
-        if TRAITS[spec.type].needs_x:
-            raise invalid("spec.x", f"The {TRAITS[spec.type].name} needs an x column.")
+def _check_axes(plan: Plan) -> None:
+    spec, x, traits = plan.spec, plan.x, TRAITS[plan.spec.type]
+    if len(plan.measures) < traits.min_measures:
+        raise invalid("spec.measures", f"The {traits.name} needs at least {traits.min_measures} measures.")
+    if x is None:
+        if traits.needs_x:
+            raise invalid("spec.x", f"The {traits.name} needs an x column.")
         if spec.series is not None:
             raise invalid("spec.x", f'A table split by "{spec.series}" needs an x column too.')
         return
-    if spec.series == spec.x:
+    if spec.series == spec.x and spec.series_part in (None, spec.x_part):
         raise invalid("spec.series", f'"{spec.x}" is already x; the series must be another column.')
-    x = columns[spec.x]
-    if spec.time_grain is not None and x.type not in DATES:
-        raise invalid("spec.timeGrain", f'A time grain needs dates, but "{x.name}" holds {_HOLDS[x.type]}.')
-    if spec.time_grain is TimeGrain.HOUR and x.type is ColumnType.DATE:
-        raise invalid("spec.timeGrain", f'"{x.name}" holds dates without times, so it has no hours.')
-
-
-def _check_measure(measure: Measure, traits: Traits, columns: Mapping[str, Column]) -> None:
-    if measure.column is None:
-        if measure.aggregate is not Aggregate.COUNT:
-            raise invalid("spec.measures", "A measure needs a column, unless it is a COUNT of rows.")
-        return
-    if measure.aggregate is None and traits.needs_aggregate:
+    if spec.time_grain and spec.x_part:
+        raise invalid("spec.xPart", "Group x by a time grain or by a part of its dates, not both.")
+    if traits.bins and x.type is not ColumnType.NUMBER:
+        raise invalid("spec.x", f'The {traits.name} needs numbers, but "{x.name}" holds {HOLDS[x.type]}.')
+    for field, noun, column, unit in (
+        ("spec.timeGrain", "A time grain", x, spec.time_grain),
+        ("spec.xPart", "A part of a date", x, spec.x_part),
+        ("spec.seriesPart", "A part of a date", plan.series, spec.series_part),
+    ):
+        if column and unit and column.type not in DATES:
+            raise invalid(field, f'{noun} needs dates, but "{column.name}" holds {HOLDS[column.type]}.')
+        if column and unit in (TimeGrain.HOUR, DatePart.HOUR) and column.type is ColumnType.DATE:
+            raise invalid(field, f'"{column.name}" holds dates without times, so it has no hours.')
+    if traits.needs_time_grain and spec.time_grain is None:
         raise invalid(
-            "spec.measures", f'A {traits.name} is one number, so "{measure.column}" needs an aggregate.'
+            "spec.timeGrain", f"The {traits.name} compares periods, so it needs dates and a time grain."
         )
-    kind = columns[measure.column].type
-    if kind is ColumnType.NUMBER or measure.aggregate in COUNTS:
-        return
-    holds = f'"{measure.column}" holds {_HOLDS[kind]}'
-    extreme_date = kind in DATES and measure.aggregate in (Aggregate.MIN, Aggregate.MAX)
-    if measure.aggregate is not None and not extreme_date:
-        raise invalid("spec.measures", f"{measure.aggregate} needs numbers, but {holds}. COUNT takes any.")
-    if traits.needs_numbers:
+
+
+def _check_measure(plan: Plan, measure: PlannedMeasure) -> None:
+    traits, kind = TRAITS[plan.spec.type], measure.column.type
+    subject = measure.spec.column or measure.column.name
+    if not measure.grouped and traits.needs_aggregate:
+        raise invalid(
+            "spec.measures", f'A {traits.name} shows groups of rows, so "{subject}" needs an aggregate.'
+        )
+    if kind is not ColumnType.NUMBER and traits.needs_numbers:
         raise invalid(
             "spec.measures",
-            f"The {traits.name} draws numbers, but {holds}. "
-            f'Count it, or show "{measure_name(measure)}" in a table.',
+            f'The {traits.name} draws numbers, but "{subject}" holds {HOLDS[kind]}. '
+            f'Count it, or show "{measure.column.name}" in a table.',
         )
+
+
+def _check_calculation(plan: Plan, measure: PlannedMeasure) -> None:
+    how, spec, x = measure.spec.calculation, plan.spec, plan.x
+    if how is None:
+        return
+    is_time = x is not None and x.type in DATES and spec.x_part is None
+    is_share = how.kind is CalculationKind.SHARE_OF_TOTAL
+    if not measure.grouped or measure.column.type is not ColumnType.NUMBER:
+        problem = "needs a measure that aggregates to a number"
+    elif x is None:
+        problem = "runs along x, which this chart lacks. For one number and its change, use the type TREND"
+    elif is_share and measure.node.detail in (
+        Aggregate.AVERAGE,
+        Aggregate.MEDIAN,
+        Aggregate.MIN,
+        Aggregate.MAX,
+    ):
+        problem = "needs parts that make up a whole, such as sums or counts"
+    elif (how.restart_every or how.unit) and not is_time:
+        problem = "can only restart, or count in days or years, along dates"
+    elif (
+        is_time and not is_share and how.kind is not CalculationKind.RUNNING_TOTAL and spec.time_grain is None
+    ):
+        problem = "counts periods, so the chart needs a time grain"
+    else:
+        return
+    raise invalid("spec.measures", f"{how.kind} {problem}.")
 
 
 def _check_filter(rule: Filter, column: Column) -> None:
     subject = f'The {rule.operator} filter on "{column.name}"'
     if rule.operator not in _OPERATORS[column.type]:
         usable = ", ".join(_OPERATORS[column.type])
-        raise filters.UnreadableFilter(f"{subject} does not fit {_HOLDS[column.type]}. Use one of {usable}.")
+        raise filters.UnreadableFilter(f"{subject} does not fit {HOLDS[column.type]}. Use one of {usable}.")
+    if rule.operator in filters.ON_PRESENCE:
+        if rule.values:
+            raise filters.UnreadableFilter(f"{subject} takes no values.")
+        return
     if rule.operator in _COMPARISONS and len(rule.values) != 1:
         raise filters.UnreadableFilter(f"{subject} takes exactly one value.")
     between = rule.operator is FilterOperator.BETWEEN

@@ -20,6 +20,7 @@ _ABBREVIATIONS = (
 )
 
 ENGLISH_MONTHS = tuple(_NAMES["en"].title().split())
+ENGLISH_WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 
 
 def _numbered(months: str) -> dict[str, int]:

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from datetime import date, datetime
 from decimal import Decimal
 from functools import lru_cache
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import sqlglot
 from sqlglot import exp
@@ -17,14 +17,31 @@ from sqlglot import exp
 from .source import Column, ColumnType, Relation
 
 Sql = exp.Expr
-StoredValue = str | int | Decimal | bool | date | datetime | None
 
 ROW_ALIAS = "t"
+MAX_DIGITS = 38  # that every database's decimals hold
+MAX_EXACT_SCALE = 18  # a formula calculates in floats with a number that has more decimal places
+
+
+class Digits(NamedTuple):
+    whole: int
+    scale: int
+
+
+def call(function: str, *arguments: Sql | str | int) -> Sql:
+    """Written as it is: sqlglot would replace some functions by others that are not quite equal."""
+    return exp.Anonymous(this=function, expressions=[exp.convert(each, copy=True) for each in arguments])
 
 
 def stored(key: str) -> Sql:
     """A column of the source's table, as it is stored."""
     return exp.column(exp.to_identifier(key, quoted=True), ROW_ALIAS)
+
+
+def grouped(sql: Sql) -> Sql:
+    """In brackets where it could otherwise bind to its neighbours."""
+    is_compound = isinstance(sql, exp.Binary | exp.Predicate | exp.Not | exp.Neg | exp.AtTimeZone)
+    return exp.Paren(this=sql) if is_compound else sql
 
 
 @lru_cache(maxsize=512)
@@ -45,7 +62,7 @@ class Dialect(ABC):
             part = parts[node.name]
             if isinstance(part, str):
                 return exp.Literal.string(part)
-            return exp.paren(part) if isinstance(part, exp.Binary | exp.AtTimeZone) else part.copy()
+            return grouped(part.copy())
 
         return _parsed(template, self.name).transform(fill)
 
@@ -124,7 +141,48 @@ class Dialect(ABC):
         )
 
     def decode(self, values: list[Any], column: Column) -> list[Any]:
-        """Turns what the driver returned for a column, or for a sum or extreme of it, into `StoredValue`s."""
+        """Turns what the driver returned for a column, or for a sum or extreme of it, into plain Python values."""
         if column.type is ColumnType.BOOLEAN:
             return [None if value is None else bool(value) for value in values]
         return values
+
+    # For formulas
+
+    def digits(self, column: Column) -> Digits | None:
+        """Of a number column that can be calculated with exactly."""
+        if column.precision is None or column.scale is None or column.scale > MAX_EXACT_SCALE:
+            return None
+        return Digits(min(column.precision, MAX_DIGITS) - column.scale, column.scale)
+
+    def widened(self, number: Sql, digits: Digits) -> Sql:
+        """The same number in a decimal type of at least these digits."""
+        return exp.cast(number, f"decimal({sum(digits)}, {digits.scale})")
+
+    def snapped(self, number: Sql, scale: int) -> Sql:
+        """A float as a decimal."""
+        return exp.cast(number, f"decimal({MAX_DIGITS}, {scale})")
+
+    def characters(self, text: Sql) -> Sql:
+        """Text as its functions need it."""
+        return text
+
+    def text(self, characters: Sql) -> Sql:
+        """A literal, or what such a function returned, in the form that `value` gives text."""
+        return characters
+
+    def date_text(self, day: Sql) -> Sql:
+        return exp.cast(day, "text")
+
+    def at_midnight(self, day: Sql) -> Sql:
+        return exp.cast(day, "timestamp")
+
+    def date_part(self, part: str, moment: Sql) -> Sql:
+        """A whole number. Weeks are ISO's, `doy` is the day of the year, and `isodow` counts from 1 for Monday."""
+        return exp.cast(call("date_part", part, moment), "int")
+
+    def added(self, moment: Sql, count: Sql, unit: str) -> Sql:
+        """Some minutes, days or months later. A date may come back with a time."""
+        return grouped(self.build(f"moment + n * INTERVAL '1 {unit}'", moment=moment, n=count))
+
+    def days_between(self, first: Sql, last: Sql) -> Sql:
+        return grouped(self.build("b - a", a=first, b=last))

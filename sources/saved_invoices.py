@@ -1,6 +1,7 @@
 """A dashboard's saved invoices as a source. They are rows of Chartside's own database."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from typing import ClassVar, cast
 
 import asyncpg
@@ -11,7 +12,17 @@ from chartside.db.database import PLAN_FREELY, Database
 
 from .connections.postgresql.dialect import POSTGRES
 from .dialect import Dialect
-from .source import MAX_RESULT_BYTES, Records, Relation, byte_count, result_too_large
+from .source import (
+    MAX_RESULT_BYTES,
+    Records,
+    Relation,
+    Source,
+    byte_count,
+    not_joinable,
+    overflowed,
+    result_too_large,
+    with_related,
+)
 
 QUERY_SECONDS = 30
 _SETTINGS = (
@@ -34,6 +45,11 @@ class SavedInvoices:
     def version(self) -> Relation:
         return self.relation
 
+    def joined(self, others: Mapping[str, Source]) -> Source:
+        if not all(isinstance(each, SavedInvoices) for each in others.values()):
+            raise not_joinable()
+        return replace(self, relation=with_related(self.relation, others))
+
     async def fetch(self, sql: str, time_zone: str) -> Records:
         try:
             async with self.queue.turn(self.team_id), self.db.transaction(_SETTINGS) as tx:
@@ -41,6 +57,8 @@ class SavedInvoices:
                 records = cast(Records, await (await tx.prepare(sql, name="")).fetch())
         except asyncpg.QueryCanceledError:
             raise data_unavailable(f"The data took more than {QUERY_SECONDS} seconds to compute.") from None
+        except (asyncpg.DataError, OverflowError, ValueError):
+            raise overflowed() from None
         if byte_count(records) > MAX_RESULT_BYTES:
             raise result_too_large()
         return records

@@ -1,7 +1,7 @@
 """The `Source` protocol, which every kind of dataset implements, and the tables that are read from one."""
 
-from collections.abc import Hashable, Sequence
-from dataclasses import asdict, dataclass, field
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
 from decimal import Decimal
 from enum import StrEnum
@@ -60,6 +60,9 @@ class Relation:
     columns: tuple[Column, ...]
     order_key: str | None = None  # the SQL column that gives the file's order
     scope: tuple[str, str] | None = None  # a text SQL column and the value that every row read must have
+    related: tuple[
+        tuple[str, "Relation"], ...
+    ] = ()  # the tables that a query may join, by their datasets' ids
 
 
 Cell = str | int | float | Decimal | bool | None
@@ -76,6 +79,15 @@ class Note:
 
 
 @dataclass(frozen=True, slots=True)
+class Totals:
+    """A chart's measures over all the rows that pass its filters, whatever its limits show of them."""
+
+    by_x: list[list[Cell]]  # with a series: each x value, then its measures
+    by_series: list[list[Cell]]  # likewise
+    overall: list[Cell]
+
+
+@dataclass(frozen=True, slots=True)
 class Table:
     columns: tuple[Column, ...]
     rows: list[list[Cell]]  # dates in ISO 8601
@@ -84,6 +96,11 @@ class Table:
     byte_count: int = field(default=0, compare=False)  # roughly, as JSON
     notes: tuple[Note, ...] = ()
     max_age_seconds: int | None = field(default=None, compare=False)  # where the source can change unnoticed
+    totals: Totals | None = None  # where the picture needs more than its rows
+    partial_periods: tuple[str, ...] = ()  # the x values whose period the data covers only in part
+    bin_width: Decimal | None = None  # of a histogram, whose x values are the bins' lower edges
+    rest_label: str | None = None  # the x value or series that stands for all that the limits left out
+    first_month: int = 1  # of the team's fiscal year
 
 
 class Source(Protocol):
@@ -103,8 +120,25 @@ class Source(Protocol):
     def cache_seconds(self) -> float:
         """How long a result may be reused. With 0, every read runs its own query."""
 
+    def joined(self, others: Mapping[str, "Source"]) -> "Source":
+        """This source with the tables of related datasets, by their ids. They must lie in the same database."""
+
     async def fetch(self, sql: str, time_zone: str) -> Records:
         """Runs one SELECT, and stops it when cancelled. Expected errors are DATA_UNAVAILABLE failures."""
+
+
+def with_related(relation: Relation, others: Mapping[str, Source]) -> Relation:
+    return replace(
+        relation, related=tuple((dataset_id, each.relation) for dataset_id, each in others.items())
+    )
+
+
+def not_joinable() -> Failure:
+    return data_unavailable("Related datasets must all be uploads, or all be tables of one connection.")
+
+
+def overflowed() -> Failure:
+    return data_unavailable("A formula gives a number or a date that is too large to compute.")
 
 
 def result_too_large() -> Failure:

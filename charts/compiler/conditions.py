@@ -8,13 +8,16 @@ from zoneinfo import ZoneInfo
 
 from sqlglot import exp
 
-from chartside.charts.periods import Period
+from chartside.charts.filters import ON_PRESENCE
+from chartside.charts.formulas.tree import FormulaColumn
+from chartside.charts.periods import Period, filter_periods
 from chartside.charts.spec import FilterOperator
 from chartside.core.decimals import EXACT
-from chartside.sources.dialect import Dialect, Sql, stored
+from chartside.sources.dialect import Sql
 from chartside.sources.source import Column, ColumnType
 
-from .query import Condition
+from .operands import Operands
+from .query import Condition, Members
 
 _COMPARISONS = {
     FilterOperator.GT: (exp.GT, ROUND_FLOOR),
@@ -24,29 +27,44 @@ _COMPARISONS = {
 }
 
 
-def condition_sql(dialect: Dialect, condition: Condition, time_zone: str) -> Sql:
-    column, operator, operands = condition
-    values: Sequence[Any] = operands
+def condition_sql(operands: Operands, condition: Condition) -> Sql:
+    column, operator, dialect = condition.column, condition.operator, operands.dialect
+    values: Sequence[Any] = condition.operands
+    is_stored = not isinstance(column, FormulaColumn)
+    if operator in ON_PRESENCE:
+        present = _is_present(operands.value(column))
+        return present if operator is FilterOperator.IS_PRESENT else exp.not_(present, copy=False)
     if column.type in (ColumnType.DATE, ColumnType.DATETIME):
-        sql = _in_periods(dialect, column, operator, values, ZoneInfo(time_zone))
-        sql = exp.and_(sql, dialect.is_valid_date(column), copy=False)
+        sql = _in_periods(operands, column, filter_periods(operator, values))
+        if is_stored and (is_valid := dialect.is_valid_date(column)):
+            sql = exp.and_(sql, operands.of_its_table(column, is_valid), copy=False)
     elif operator is FilterOperator.CONTAINS:
-        sql = any_of([dialect.contains(dialect.value(column), part) for part in values])
+        sql = any_of([dialect.contains(operands.value(column), part) for part in values])
     elif operator is FilterOperator.BETWEEN:
         sql = exp.and_(
-            _compared(dialect, column, FilterOperator.GTE, values[0]),
-            _compared(dialect, column, FilterOperator.LTE, values[1]),
+            _compared(operands, column, FilterOperator.GTE, values[0]),
+            _compared(operands, column, FilterOperator.LTE, values[1]),
         )
     elif operator in _COMPARISONS:
-        sql = _compared(dialect, column, operator, values[0])
+        sql = _compared(operands, column, operator, values[0])
     else:
-        sql = is_one_of(dialect, dialect.value(column), column, values)
-        if column.type is ColumnType.TEXT and operator is FilterOperator.IN:
-            sql = exp.and_(dialect.index_condition(column, values), sql, copy=False)
-    if operator is FilterOperator.NOT_IN:
-        # A missing value is not one of the values named, so it is kept.
-        return exp.not_(exp.Coalesce(this=exp.paren(sql, copy=False), expressions=[exp.false()]), copy=False)
-    return sql
+        sql = _is_one_of(operands, operands.value(column), column, values)
+        is_text_lookup = is_stored and column.type is ColumnType.TEXT and operator is FilterOperator.IN
+        if is_text_lookup and (indexed := dialect.index_condition(column, values)):
+            sql = exp.and_(operands.of_its_table(column, indexed), sql, copy=False)
+    return _is_not_true(sql) if operator is FilterOperator.NOT_IN else sql
+
+
+def is_member(operands: Operands, key: Sql, members: Members) -> Sql:
+    sql = _is_one_of(operands, key, members.key.column, members.values)
+    return _is_not_true(sql) if members.rest else sql
+
+
+def _is_not_true(condition: Sql) -> Sql:
+    """A missing value is not one of the values named, so it is kept."""
+    return exp.not_(
+        exp.Coalesce(this=exp.paren(condition, copy=False), expressions=[exp.false()]), copy=False
+    )
 
 
 def any_of(conditions: Sequence[Sql]) -> Sql:
@@ -57,8 +75,9 @@ def any_of(conditions: Sequence[Sql]) -> Sql:
     return exp.or_(any_of(conditions[:half]), any_of(conditions[half:]), copy=False)
 
 
-def is_one_of(dialect: Dialect, sql: Sql, column: Column, values: Sequence[Any]) -> Sql:
+def _is_one_of(operands: Operands, sql: Sql, column: Column, values: Sequence[Any]) -> Sql:
     """None among the values matches a missing one."""
+    dialect = operands.dialect
     literals: list[Sql] = []
     for value in values:
         if isinstance(value, date):
@@ -68,7 +87,7 @@ def is_one_of(dialect: Dialect, sql: Sql, column: Column, values: Sequence[Any])
         elif isinstance(value, bool | str):
             literals.append(exp.convert(value))
         elif value is not None and _nearest(Decimal(value), column, ROUND_FLOOR) == value:
-            literals.append(dialect.number(Decimal(value), column))
+            literals.append(operands.number(Decimal(value), column))
     compared = dialect.lower(sql) if column.ignores_case else sql
     tests: list[Sql] = [exp.In(this=exp.paren(compared), expressions=literals)] if literals else []
     return any_of(tests + [exp.paren(sql).is_(exp.null())] * (None in values))
@@ -82,55 +101,42 @@ def _nearest(number: Decimal, column: Column, rounding: str) -> Decimal | None:
     return rounded if rounded.copy_abs() < Decimal(f"1e{column.precision - column.scale}") else None
 
 
-def _compared(dialect: Dialect, column: Column, operator: FilterOperator, number: Decimal) -> Sql:
+def _compared(operands: Operands, column: Column, operator: FilterOperator, number: Decimal) -> Sql:
     """The number is fitted to the column first: a database would overflow, or compare them as floats."""
     comparison, rounding = _COMPARISONS[operator]
     bound = _nearest(number, column, rounding)
     if bound is not None:
-        return comparison(this=dialect.value(column), expression=dialect.number(bound, column))
+        return comparison(this=operands.value(column), expression=operands.number(bound, column))
     all_pass = (number < 0) == (operator in (FilterOperator.GT, FilterOperator.GTE))
-    return _is_present(dialect.value(column)) if all_pass else exp.false()
+    return _is_present(operands.value(column)) if all_pass else exp.false()
 
 
 def _is_present(sql: Sql) -> Sql:
     return exp.not_(exp.paren(sql).is_(exp.null()))
 
 
-def _in_periods(
-    dialect: Dialect, column: Column, operator: FilterOperator, periods: Sequence[Period], zone: ZoneInfo
-) -> Sql:
+def _in_periods(operands: Operands, column: Column, periods: Sequence[Period]) -> Sql:
     """Compares the stored column itself with fixed bounds, so that its indexes apply."""
 
-    def before(moment: datetime) -> Sql:
+    def compared(moment: datetime, is_start: bool) -> Sql:
+        stored = operands.stored(column)
         try:
-            return stored(column.key) < dialect.moment(_bound(dialect, column, moment, zone))
+            bound = operands.dialect.moment(_bound(operands, column, moment))
         except OverflowError:  # beyond the calendar's first or last day
-            return exp.false() if moment.year == datetime.min.year else _is_present(stored(column.key))
+            return _is_present(stored) if (moment.year == datetime.min.year) == is_start else exp.false()
+        return stored >= bound if is_start else stored < bound
 
-    def since(moment: datetime) -> Sql:
-        try:
-            return stored(column.key) >= dialect.moment(_bound(dialect, column, moment, zone))
-        except OverflowError:
-            return _is_present(stored(column.key)) if moment.year == datetime.min.year else exp.false()
-
-    first = periods[0]
-    match operator:
-        case FilterOperator.GT:
-            return since(first.end)
-        case FilterOperator.GTE:
-            return since(first.start)
-        case FilterOperator.LT:
-            return before(first.start)
-        case FilterOperator.LTE:
-            return before(first.end)
-        case FilterOperator.BETWEEN:
-            periods = [Period(first.start, periods[1].end)]
-    return any_of([exp.and_(since(each.start), before(each.end), copy=False) for each in periods])
+    return any_of(
+        [exp.and_(compared(each.start, True), compared(each.end, False), copy=False) for each in periods]
+    )
 
 
-def _bound(dialect: Dialect, column: Column, moment: datetime, zone: ZoneInfo) -> date:
+def _bound(operands: Operands, column: Column, moment: datetime) -> date:
     """The moment in the column's own type."""
-    if dialect.is_instant(column):
+    if moment in (datetime.min, datetime.max):
+        raise OverflowError
+    zone = ZoneInfo(operands.time_zone)
+    if operands.is_instant(column):
         return (moment if moment.tzinfo else moment.replace(tzinfo=zone)).astimezone(UTC)
     wall = moment.astimezone(zone).replace(tzinfo=None) if moment.tzinfo else moment
     if column.type is ColumnType.DATETIME:

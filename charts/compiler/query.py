@@ -1,15 +1,16 @@
 """What is asked of a source: groups or rows, in terms that no database owns.
 
-A source only filters, groups and aggregates. Averages, the final order and all else that follows are worked out in
-`charts.results`, so that they are the same for every kind of source.
+A source only filters, groups and aggregates. Exact averages, calculations, the final order and all else that follows
+are worked out in `charts.results`, so that they are the same for every kind of source.
 """
 
 from decimal import Decimal
 from enum import Enum, auto
 from typing import NamedTuple
 
-from chartside.charts.periods import Period
-from chartside.charts.spec import FilterOperator, TimeGrain
+from chartside.charts.formulas.tree import Node, Op, as_column
+from chartside.charts.periods import ISO_CALENDAR, Calendar, Period
+from chartside.charts.spec import Aggregate, FilterOperator, TimeGrain
 from chartside.sources.source import Column
 
 
@@ -21,7 +22,7 @@ class Key(NamedTuple):
 
 
 class Function(Enum):
-    RAW = auto()  # each row's own value: a query has only these, or none
+    RAW = auto()  # each row's own value; a query with one of these is not grouped
     COUNT = auto()
     COUNT_DISTINCT = auto()
     SUM = auto()
@@ -29,6 +30,7 @@ class Function(Enum):
     MAX = auto()
     LOWER_MIDDLE = auto()
     UPPER_MIDDLE = auto()
+    POSITION = auto()  # of the row, or of a group's first row, in the file
 
 
 class Value(NamedTuple):
@@ -44,6 +46,10 @@ class UnitBound(NamedTuple):
     last: bool
 
 
+Output = Value | UnitBound | Node
+"""A node is a formula for groups, which the source works out from its aggregates."""
+
+
 class Condition(NamedTuple):
     """A filter whose values have been read. Dates that were relative to today are fixed periods here."""
 
@@ -52,30 +58,58 @@ class Condition(NamedTuple):
     operands: tuple[str | bool | Decimal | Period, ...]
 
 
+class Members(NamedTuple):
+    """Keeps the rows whose key has one of these values or, if `rest`, none of them."""
+
+    key: Key
+    values: tuple[object, ...]
+    rest: bool = False
+
+
 class Order(NamedTuple):
     """Says which rows to keep when there are more than the limit. Ties go by the keys."""
 
-    values: tuple[Value, ...] = ()  # none: by x. Two: a sum over a count, or the two middle values
+    by: Value | Node | None = None  # None: by the first key
     descending: bool = False
-
-
-class XValues(NamedTuple):
-    """Keeps the rows with one of these x values, which are in the chart's order."""
-
-    values: tuple[object, ...]
+    last: Members | None = None  # these come after all others, so that the limit cuts only them
 
 
 class Query(NamedTuple):
     keys: tuple[Key, ...]
-    values: tuple[Value | UnitBound, ...]
+    values: tuple[Output, ...]
     time_zone: str
     limit: int
     conditions: tuple[Condition, ...] = ()
     order: Order = Order()
-    only: XValues | None = None
+    members: tuple[Members, ...] = ()
+    having: Node | None = None  # spares the source sending groups that will be filtered out
+    calendar: Calendar = ISO_CALENDAR
     sample_rows: int | None = None  # reads no more of the source's rows than this
     max_text_length: int | None = None  # leaves out rows whose first key is longer, or missing
 
     @property
     def grouped(self) -> bool:
         return not any(isinstance(value, Value) and value.function is Function.RAW for value in self.values)
+
+
+_FUNCTIONS: dict[object, tuple[Function, ...]] = {
+    Aggregate.SUM: (Function.SUM,),
+    Aggregate.AVERAGE: (Function.SUM, Function.COUNT),
+    Aggregate.MEDIAN: (Function.LOWER_MIDDLE, Function.UPPER_MIDDLE),
+    Aggregate.MIN: (Function.MIN,),
+    Aggregate.MAX: (Function.MAX,),
+    Aggregate.COUNT: (Function.COUNT,),
+    Aggregate.COUNT_DISTINCT: (Function.COUNT_DISTINCT,),
+}
+
+
+def column_of(node: Node) -> Column:
+    """For a formula for rows."""
+    return node.detail if isinstance(node.detail, Column) else as_column("", node)
+
+
+def values_for(aggregate: Node) -> tuple[Value, ...]:
+    """An average is a sum and a count, and a median lies between two middle values."""
+    assert aggregate.op is Op.AGGREGATE
+    column = column_of(aggregate.arguments[0]) if aggregate.arguments else None
+    return tuple(Value(function, column) for function in _FUNCTIONS[aggregate.detail])

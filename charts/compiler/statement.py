@@ -1,23 +1,33 @@
 """Compiles a query into one SELECT.
 
-Each step reads the one before: the source's rows, their groups, then the order and the limit. Names from the data are
-quoted identifiers and its values are literals of the syntax tree, so no user's text is ever parsed as SQL.
+Each step reads the one before: the source's rows, their groups, then formulas over those, the order and the limit.
+Names from the data are quoted identifiers and its values are literals of the syntax tree, so no user's text is ever
+passed on as SQL.
 """
 
 from sqlglot import exp
 
-from chartside.sources.dialect import Dialect, Sql, stored
+from chartside.charts.formulas.tree import FormulaColumn, Node
+from chartside.charts.spec import Aggregate, TimeGrain
+from chartside.core.errors import data_unavailable
+from chartside.sources.dialect import MAX_DIGITS, Dialect, Digits, Sql, grouped, stored
 from chartside.sources.source import Column, ColumnType, Relation
 
-from .conditions import condition_sql, is_one_of
-from .query import Function, Key, Query, UnitBound, Value
+from .conditions import condition_sql, is_member
+from .expressions import COUNT_DIGITS, ExpressionWriter, Typed, extreme
+from .operands import Operands
+from .query import Function, Key, Output, Query, UnitBound, Value, values_for
 
 _MIDDLES = (Function.LOWER_MIDDLE, Function.UPPER_MIDDLE)
+_COUNTS = (Function.COUNT, Function.COUNT_DISTINCT)
 
 
 def compile_query(dialect: Dialect, relation: Relation, query: Query) -> str:
     """The result has a column for each key, then one for each value."""
-    return dialect.write(_Compiler(dialect, relation, query).statement())
+    try:
+        return dialect.write(_Compiler(dialect, relation, query).statement())
+    except RecursionError:
+        raise data_unavailable("A formula is nested too deeply to compute.") from None
 
 
 def _select(outputs: dict[str, Sql], source: exp.Select) -> exp.Select:
@@ -29,53 +39,56 @@ def _ordered(sql: Sql, descending: bool = False) -> Sql:
     return exp.Ordered(this=sql, desc=descending, nulls_first=False)
 
 
+def _last_if(condition: Sql) -> Sql:
+    return _ordered(exp.case().when(condition, "1").else_("0"))
+
+
 class _Compiler:
     def __init__(self, dialect: Dialect, relation: Relation, query: Query) -> None:
         self.dialect, self.relation, self.query = dialect, relation, query
+        self.operands = Operands(dialect, relation, query.time_zone)
+        self.formulas = ExpressionWriter(dialect, self._aggregate)
         self.row_outputs: dict[Sql, str] = {}  # what the first step selects, and under which name
         self.windows: dict[str, Sql] = {}  # for medians, where the database has no aggregate for them
+        self.groups = [self._from_rows(self._group_of(key)) for key in query.keys]
+        self.group_outputs: dict[Value | UnitBound, tuple[str, Typed]] = {}
 
     def statement(self) -> exp.Select:
         query = self.query
-        groups = [self._from_rows(self._group_of(key)) for key in query.keys]
-        outputs = {
-            f"k{place}": self._shown_key(key, group)
-            for place, (key, group) in enumerate(zip(query.keys, groups, strict=True))
+        keys = {
+            f"k{place}": self._shown(*pair)
+            for place, pair in enumerate(zip(query.keys, self.groups, strict=True))
         }
-        for place, value in enumerate(query.values):
-            sql = self._unit_bound(value) if isinstance(value, UnitBound) else self._value(value, groups)
-            outputs[f"v{place}"] = sql
-        names = list(outputs)
-        if not query.grouped and self.relation.order_key:
-            outputs["row_place"] = self._from_rows(stored(self.relation.order_key))
-        result = _select(outputs, self._rows())
-        if query.grouped and groups:
-            result.group_by(*(group.copy() for group in groups), copy=False)
-        final = _select({name: exp.column(name) for name in names}, result)
-        if order := self._order():
+        outputs: dict[str, Sql] = {name: exp.column(name, "q") for name in keys}
+        outputs |= {f"v{place}": self._output(value) for place, value in enumerate(query.values)}
+        having, order = query.having and self.formulas.write(query.having).sql, self._order()
+
+        result = _select(
+            keys | {name: typed.sql for name, typed in self.group_outputs.values()}, self._rows()
+        )
+        if query.grouped and self.groups:
+            result.group_by(*(group.copy() for group in self.groups), copy=False)
+        final = _select(outputs, result)
+        if having:
+            final.where(having, copy=False)
+        if order:
             final.order_by(*order, copy=False)
         return final.limit(query.limit, copy=False)
+
+    # The rows
 
     def _from_rows(self, sql: Sql) -> Sql:
         return exp.column(self.row_outputs.setdefault(sql, f"r{len(self.row_outputs)}"))
 
     def _rows(self) -> exp.Select:
-        """The only FROM clause over the source, so that no statement can leave out its scope."""
-        dialect, query = self.dialect, self.query
-        conditions = [condition_sql(dialect, each, query.time_zone) for each in query.conditions]
-        if self.relation.scope:
-            key, value = self.relation.scope
-            conditions.insert(0, stored(key).eq(exp.Literal.string(value)))
-        if query.only:
-            x = query.keys[0]
+        query = self.query
+        conditions = [condition_sql(self.operands, each) for each in query.conditions]
+        for members in query.members:
             conditions.append(
-                is_one_of(dialect, self._shown_key(x, self._group_of(x)), x.column, query.only.values)
+                is_member(self.operands, self._shown(members.key, self._group_of(members.key)), members)
             )
-        outputs = [exp.alias_(sql, name) for sql, name in self.row_outputs.items()]
-        rows = exp.Select(expressions=outputs or [exp.alias_(exp.Literal.number(1), "r0")])
-        rows.from_(dialect.table(self.relation), copy=False)
-        if conditions:
-            rows.where(*conditions, copy=False)
+        outputs: list[Sql] = [exp.alias_(sql, name) for sql, name in self.row_outputs.items()]
+        rows = self.operands.select(outputs or [exp.alias_(exp.Literal.number(1), "r0")], conditions)
         if query.sample_rows:
             rows.limit(query.sample_rows, copy=False)
         passed_on: dict[str, Sql] = {name: exp.column(name) for name in self.row_outputs.values()}
@@ -84,63 +97,113 @@ class _Compiler:
             return _select(passed_on, rows).where(short, copy=False)
         return _select(passed_on | self.windows, rows) if self.windows else rows
 
-    def _in_team_time(self, sql: Sql, column: Column) -> Sql:
-        return self.dialect.wall_time(sql, self.query.time_zone) if self.dialect.is_instant(column) else sql
-
     def _group_of(self, key: Key) -> Sql:
-        value = self._in_team_time(self.dialect.value(key.column), key.column)
-        return self.dialect.period(value, key.grain.lower()) if key.grain else value
+        value = self.operands.in_team_time(self.operands.value(key.column), key.column)
+        return (
+            self.dialect.period(self._moved(value, key.grain, -1), key.grain.lower()) if key.grain else value
+        )
 
-    def _shown_key(self, key: Key, group: Sql) -> Sql:
-        return self.dialect.period_start(group.copy(), key.grain.lower()) if key.grain else group.copy()
+    def _shown(self, key: Key, group: Sql) -> Sql:
+        if key.grain is None:
+            return group.copy()
+        start = self.dialect.period_start(group.copy(), key.grain.lower())
+        moved = self._moved(start, key.grain, 1)
+        return start if moved is start else exp.cast(moved, "date")
 
-    def _value(self, value: Value, groups: list[Sql]) -> Sql:
+    def _moved(self, moment: Sql, grain: TimeGrain, direction: int) -> Sql:
+        """A team's week or fiscal year is the usual one, some days or months later."""
+        calendar = self.query.calendar
+        count, unit = {
+            TimeGrain.WEEK: (calendar.first_weekday - 1, "day"),
+            TimeGrain.QUARTER: ((calendar.first_month - 1) % 3, "month"),
+            TimeGrain.YEAR: (calendar.first_month - 1, "month"),
+        }.get(grain, (0, ""))
+        return self.dialect.added(moment, exp.convert(count * direction), unit) if count else moment
+
+    # The groups
+
+    def _from_groups(self, value: Value | UnitBound) -> Typed:
+        if value not in self.group_outputs:
+            typed = Typed(self._unit_bound(value)) if isinstance(value, UnitBound) else self._value(value)
+            self.group_outputs[value] = f"g{len(self.group_outputs)}", typed
+        name, typed = self.group_outputs[value]
+        return Typed(exp.column(name, "q"), typed.digits)
+
+    def _value(self, value: Value) -> Typed:
         function, column = value
+        if function is Function.POSITION:
+            position = self._from_rows(stored(self.relation.order_key or ""))
+            return Typed(exp.Min(this=position) if self.query.grouped else position, COUNT_DIGITS)
         if column is None:
-            return exp.Count(this=exp.Star())
-        operand = self._from_rows(self.dialect.value(column))
+            return Typed(exp.Count(this=exp.Star()), COUNT_DIGITS)
+        if function is Function.COUNT_DISTINCT:
+            distinct = exp.Distinct(expressions=[self._from_rows(self.operands.value(column))])
+            return Typed(exp.Count(this=distinct), COUNT_DIGITS)
+        sql, digits = self.operands.operand(column)
+        operand = self._from_rows(sql)
+        if function is Function.COUNT:
+            return Typed(exp.Count(this=operand), COUNT_DIGITS)
+        if function is Function.SUM and isinstance(column, FormulaColumn):
+            return self.formulas.total(Typed(operand, digits), lambda number: exp.Sum(this=number))
+        if function is Function.SUM:
+            return Typed(
+                self.dialect.sum(operand, column), digits and Digits(MAX_DIGITS - digits.scale, digits.scale)
+            )
         if function in _MIDDLES:
-            return self._middle_value(operand, function is Function.UPPER_MIDDLE, groups)
-        match function:
-            case Function.RAW:
-                return self._in_team_time(operand, column)
-            case Function.COUNT:
-                return exp.Count(this=operand)
-            case Function.COUNT_DISTINCT:
-                return exp.Count(this=exp.Distinct(expressions=[operand]))
-            case Function.SUM:
-                return self.dialect.sum(operand, column)
-        if column.type is ColumnType.TEXT:
-            operand = self.dialect.by_code_point(operand)
-        elif column.type is ColumnType.BOOLEAN:
-            operand = exp.cast(operand, "int")
-        return self._in_team_time((exp.Min if function is Function.MIN else exp.Max)(this=operand), column)
+            return Typed(self._middle_value(operand, function is Function.UPPER_MIDDLE), digits)
+        if function is not Function.RAW:
+            aggregate = exp.Min if function is Function.MIN else exp.Max
+            operand = extreme(self.dialect, lambda each: aggregate(this=each), operand, column.type)
+        return Typed(self.operands.in_team_time(operand, column), digits)
 
-    def _middle_value(self, number: Sql, upper: bool, groups: list[Sql]) -> Sql:
+    def _middle_value(self, number: Sql, upper: bool) -> Sql:
         if aggregate := self.dialect.middle_value(number, upper):
             return aggregate
         place, count = f"{number.name}_place", f"{number.name}_count"
         self.windows[place] = exp.Window(
             this=exp.RowNumber(),
-            partition_by=[group.copy() for group in groups],
+            partition_by=[group.copy() for group in self.groups],
             order=exp.Order(expressions=[_ordered(number.copy())]),
         )
         self.windows[count] = exp.Window(
-            this=exp.Count(this=number.copy()), partition_by=[group.copy() for group in groups]
+            this=exp.Count(this=number.copy()), partition_by=[group.copy() for group in self.groups]
         )
         is_middle = (exp.column(place) * 2 - exp.column(count)).isin(1, 2 if upper else 0)
         return exp.Max(this=exp.case().when(is_middle, number))
 
     def _unit_bound(self, bound: UnitBound) -> Sql:
-        dialect = self.dialect
         # An amount with no unit might be in any, so it has a unit of its own.
-        unit = exp.Coalesce(this=dialect.value(bound.unit), expressions=[exp.Literal.string("")])
-        has_amount = exp.not_(dialect.value(bound.amount).is_(exp.null()))
-        operand = self._from_rows(exp.case().when(has_amount, dialect.by_code_point(unit)))
+        unit = exp.Coalesce(this=self.operands.value(bound.unit), expressions=[exp.Literal.string("")])
+        has_amount = exp.not_(grouped(self.operands.operand(bound.amount).sql).is_(exp.null()))
+        operand = self._from_rows(exp.case().when(has_amount, self.dialect.by_code_point(unit)))
         return (exp.Max if bound.last else exp.Min)(this=operand) if self.query.grouped else operand
 
-    def _output(self, value: Value | UnitBound) -> Sql:
-        return exp.column(f"v{self.query.values.index(value)}", "q")
+    # Formulas over the groups, and their order
+
+    def _output(self, value: Output) -> Sql:
+        return self.formulas.write(value).sql if isinstance(value, Node) else self._from_groups(value).sql
+
+    def _operand(self, value: Value) -> Typed:
+        """An aggregate to calculate with. One that is too wide for that becomes a float."""
+        sql, digits = self._from_groups(value)
+        column = value.column
+        if (
+            digits
+            or column is None
+            or column.type is not ColumnType.NUMBER
+            or isinstance(column, FormulaColumn)
+        ):
+            return Typed(sql, digits)
+        approximate = (
+            self.dialect.approximate_sum if value.function is Function.SUM else self.dialect.approximate
+        )
+        return Typed(exp.cast(approximate(sql, column), "double"))
+
+    def _aggregate(self, node: Node) -> Typed:
+        first, *others = map(self._operand, values_for(node))
+        if node.detail is Aggregate.AVERAGE:
+            return self.formulas.quotient(first, others[0])
+        return self.formulas.mean(first, others[0]) if others else first
 
     def _sortable(self, sql: Sql, column: Column | None) -> Sql:
         if column is None or column.type is not ColumnType.TEXT:
@@ -152,6 +215,13 @@ class _Compiler:
             places.when(exp.Literal.string(label), exp.Literal.number(place), copy=False)
         return places
 
+    def _sort_value(self, by: Value | Node) -> Sql:
+        if isinstance(by, Node):
+            return self._sortable(self._output(by), Column("", by.type or ColumnType.NUMBER))
+        if by.function is Function.SUM:
+            return self._operand(by).sql
+        return self._sortable(self._output(by), None if by.function in _COUNTS else by.column)
+
     def _order(self) -> list[Sql]:
         query = self.query
         if query.grouped and not query.keys:
@@ -160,38 +230,21 @@ class _Compiler:
             self._sortable(exp.column(f"k{place}", "q"), key.column) for place, key in enumerate(query.keys)
         ]
         order = [_ordered(key) for key in keys]
-        if query.only:
-            # Only the last x value can be cut short by the limit.
-            x = query.keys[0].column
-            is_last = is_one_of(self.dialect, exp.column("k0", "q"), x, query.only.values[-1:])
-            order.insert(0, _ordered(exp.case().when(is_last, "1").else_("0")))
-        elif query.order.values:
-            order.insert(0, _ordered(self._sort_value(), query.order.descending))
+        if query.order.last:
+            order.insert(0, _last_if(is_member(self.operands, exp.column("k0", "q"), query.order.last)))
+        elif query.order.by:
+            order.insert(0, _ordered(self._sort_value(query.order.by), query.order.descending))
         elif keys:
             order[0] = _ordered(keys[0].copy(), query.order.descending)
         if query.grouped:
             return self._mixed_units_first() + order
         if self.relation.order_key:
-            return [*order, _ordered(exp.column("row_place", "q"))]
+            return [*order, _ordered(self._output(Value(Function.POSITION)))]
         if not order:
             return []  # a preview of a table that has no order of its own
-        raw = (value for value in query.values if isinstance(value, Value))
-        return order + [_ordered(self._sortable(self._output(value), value.column)) for value in raw]
-
-    def _sort_value(self) -> Sql:
-        first, *rest = self.query.order.values
-        if first.function is Function.SUM and first.column and not rest:
-            return self.dialect.approximate_sum(self._output(first), first.column)
-        if not rest:
-            is_count = first.function in (Function.COUNT, Function.COUNT_DISTINCT)
-            return self._sortable(self._output(first), None if is_count else first.column)
-        assert first.column is not None
-        if first.function is Function.SUM:
-            number = self.dialect.approximate_sum(self._output(first), first.column)
-            count = exp.Nullif(this=self._output(rest[0]), expression=exp.Literal.number(0))
-            return exp.Div(this=number, expression=count, typed=True)
-        number = self.dialect.approximate(self._output(first), first.column)
-        return number + self.dialect.approximate(self._output(rest[0]), first.column)
+        return order + [
+            _ordered(self._sort_value(value)) for value in query.values if isinstance(value, Value)
+        ]
 
     def _mixed_units_first(self) -> list[Sql]:
         """A group that mixes units is refused later, so the limit must not hide it."""

@@ -1,204 +1,263 @@
-"""Computes a chart's table: asks the source for groups, then checks, sorts and limits them."""
+"""Computes a chart's table: its groups, the rest as "Other", its totals, and what a reader should know about it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
-from datetime import datetime
-from itertools import accumulate
+from datetime import date, datetime
+from decimal import Decimal
 from typing import Any
 from zoneinfo import ZoneInfo
 
 from chartside.charts import filters
-from chartside.charts.compiler.query import Condition, Function, Key, Order, Query, UnitBound, Value, XValues
-from chartside.charts.shape import DATES, sort_order
-from chartside.charts.spec import ChartSort, ChartSpec, Filter, TimeGrain
-from chartside.sources.source import Column, ColumnType, Source, Table
+from chartside.charts.compiler.query import Condition, Key, Members, Query, column_of
+from chartside.charts.formulas import build
+from chartside.charts.periods import Calendar
+from chartside.charts.plan import Plan
+from chartside.charts.shape import DATES, stacking
+from chartside.charts.spec import Filter, Stacking
+from chartside.charts.traits import TRAITS
+from chartside.core.errors import Failure
+from chartside.sources.source import Cell, Column, ColumnType, Note, Source, Table, Totals
 
-from .groups import GroupReader, Groups
-from .measures import PlannedMeasure, plan_measure, total_measure, values_of
-from .ordering import ranks
-from .tables import table_of
-from .units import check_units, refuse_mixed
+from .dimensions import Dimension, by_bin, by_column, by_part, usual_bin_width
+from .frames import MAX_ROWS, Evaluator, is_share
+from .groups import GroupReader
+from .measures import as_total
+from .selection import Selection, Selector, calculate_in_order
+from .spans import allowed_spans, covers, data_span
+from .tables import as_cells, table_of
+from .units import EACH_GROUP, MixedUnits, check_groups, refuse_mixed
 
-MAX_ROWS = 10_000
-
-# For a top N the source returns this many groups. The spare ones absorb its rounding when it sorts by an average,
-# and they let a change of N reuse the result.
-_TOP_GROUPS = 128
-_MAX_TOP_LIMIT = 100
-_ROW_COUNT = Value(Function.COUNT)
+_REST = object()
 
 
-def read_conditions(
-    rules: Sequence[Filter], columns: Sequence[Column], time_zone: str, now: datetime
-) -> tuple[Condition, ...]:
-    by_name = {column.name: column for column in columns}
-
+def read_conditions(plan: Plan, time_zone: str, now: datetime, calendar: Calendar) -> tuple[Condition, ...]:
     def operands(rule: Filter, column: Column) -> Sequence[Any]:
+        if rule.operator in filters.ON_PRESENCE:
+            return ()
         if column.type in DATES:
-            return filters.periods(rule, column, now.astimezone(ZoneInfo(time_zone)))
+            return filters.periods(rule, column, now.astimezone(ZoneInfo(time_zone)), calendar)
         if column.type is ColumnType.NUMBER:
             return filters.numbers(rule)
         return filters.booleans(rule) if column.type is ColumnType.BOOLEAN else rule.values
 
-    return tuple(
-        Condition(by_name[rule.column], rule.operator, tuple(operands(rule, by_name[rule.column])))
-        for rule in rules
-    )
+    # Where the chart plots each row's own value, a filter on the result is one on the rows.
+    raw = [
+        (rule, plan.measures[place])
+        for rule, place in plan.result_filters
+        if not plan.measures[place].grouped
+    ]
+    rules = [*plan.filters, *((rule, column_of(measure.node)) for rule, measure in raw)]
+    return tuple(Condition(column, rule.operator, tuple(operands(rule, column))) for rule, column in rules)
 
 
-class ChartComputation:
-    """For a valid spec without the settings that its type ignores."""
+async def chart_table(reader: GroupReader, source: Source, plan: Plan, base: Query, now: datetime) -> Table:
+    """For a valid plan, whose filters `base` holds. The columns are x, any series, and the measures."""
+    spec, calendar = plan.spec, base.calendar
+    dimensions = []
+    if plan.x and TRAITS[spec.type].bins:
+        width = Decimal(str(spec.bin_width)) if spec.bin_width else None
+        if width is None:
+            low, high = await Evaluator(reader, source, base, None, None).extent(plan.x, base.conditions)
+            width = usual_bin_width(low, high, build.is_whole(build.column(plan.x)))
+        dimensions.append(by_bin(plan.x, width))
+    elif plan.x:
+        dimensions.append(
+            by_part(plan.x, spec.x_part, calendar) if spec.x_part else by_column(plan.x, spec.time_grain)
+        )
+    if plan.series:
+        part = spec.series_part
+        dimensions.append(by_part(plan.series, part, calendar) if part else by_column(plan.series))
+    evaluator = Evaluator(reader, source, base, dimensions[0] if dimensions else None, plan.x)
+    keys = tuple(each.key for each in dimensions)
+    selection = await Selector(evaluator, plan, keys, bool(source.relation.order_key)).select()
+    return await _Assembly(evaluator, plan, dimensions, selection).table(now)
 
+
+class _Assembly:
     def __init__(
-        self,
-        reader: GroupReader,
-        source: Source,
-        spec: ChartSpec,
-        conditions: tuple[Condition, ...],
-        time_zone: str,
-    ) -> None:
-        self._reader, self._source, self._spec = reader, source, spec
-        self._columns = {column.name: column for column in source.relation.columns}
-        self._keys = tuple(
-            Key(self._columns[name], grain)
-            for name, grain in ((spec.x, spec.time_grain), (spec.series, None))
-            if name is not None
+        self, evaluator: Evaluator, plan: Plan, dimensions: Sequence[Dimension], selection: Selection
+    ):
+        self._evaluator, self._plan, self._dimensions, self._selection = (
+            evaluator,
+            plan,
+            dimensions,
+            selection,
         )
-        self._measures = [plan_measure(measure, self._columns) for measure in spec.measures]
-        sort = sort_order(spec, self._keys[0].column if self._keys else None)
-        self._by_value = sort in (ChartSort.VALUE_ASCENDING, ChartSort.VALUE_DESCENDING)
-        self._descending = sort in (ChartSort.X_DESCENDING, ChartSort.VALUE_DESCENDING)
-        self._base = Query((), (), time_zone, MAX_ROWS + 1, conditions)
+        self._keys = tuple(each.key for each in dimensions)
+        self._xs = selection.xs
 
-    async def table(self) -> Table:
-        """Its columns are x, the series if there is one, and the measures."""
-        if len(self._keys) == 2:
-            groups, kept = await self._with_series()
-        else:
-            groups, kept = await self._ranked(self._keys, self._measures)
-        check_units(self._spec, self._measures, groups)
-        columns = [replace(key.column, type=_key_type(key)) for key in self._keys]
-        values = [[row[place] for row in groups.rows] for place in range(len(self._keys))]
-        values += [measure.cells(groups) for measure in self._measures]
-        shown = [[cells[place] for place in kept[:MAX_ROWS]] for cells in values]
-        columns += [measure.column for measure in self._measures]
-        return table_of(columns, shown, len(kept) > MAX_ROWS, groups)
-
-    def _query(self, keys: tuple[Key, ...], measures: Sequence[PlannedMeasure]) -> Query:
-        values: list[Value | UnitBound] = []
-        for measure in measures:
-            values += measure.values
-            values += measure.unit_bounds
-        return self._base._replace(keys=keys, values=tuple(dict.fromkeys(values)) or (_ROW_COUNT,))
-
-    async def _read(self, query: Query) -> Groups:
-        return _with_one_spelling(await self._reader.read(self._source, query))
-
-    async def _ranked(
-        self, keys: tuple[Key, ...], measures: Sequence[PlannedMeasure], *extra: Value
-    ) -> tuple[Groups, list[int]]:
-        """For at most one key: the groups, and the places of those that the chart shows, in its order."""
-        query = self._query(keys, measures)
-        query = query._replace(
-            values=tuple(dict.fromkeys((*query.values, *extra))),
-            order=Order(measures[0].values if self._by_value else (), self._descending),
+    async def table(self, now: datetime) -> Table:
+        plan, selection = self._plan, self._selection
+        rows = (
+            await self._with_rest() if plan.spec.group_rest and plan.measures[0].grouped else selection.rows
         )
-        limit = self._spec.limit
-        sorted_column = measures[0].column if self._by_value else keys[0].column if keys else None
-        # No database sorts text as people do, and a check of units needs every group.
-        source_can_rank = (sorted_column is None or sorted_column.type is not ColumnType.TEXT) and not any(
-            measure.unit_bounds for measure in measures
+        is_cut = len(rows) > MAX_ROWS or (
+            not selection.frame.groups.complete and not selection.other_xs and self._all_asked()
         )
-        if limit is not None and limit <= _MAX_TOP_LIMIT and source_can_rank:
-            query = query._replace(limit=_TOP_GROUPS)
-        groups = await self._read(query)
-        kept = list(range(len(groups.rows)))
-        if keys:
-            # Ties between values must fall as they did in the source, which may have chosen the groups.
-            xs = [row[0] for row in groups.rows]
-            _sort(
-                kept,
-                xs,
-                ranks(xs, keys[0].column, self._descending and not self._by_value, plain=self._by_value),
+        rows = rows[:MAX_ROWS]
+        values = [[row[place] for row in rows] for place in range(len(self._keys) + len(plan.measures))]
+        texts = {cell for cells in values[: len(self._keys)] for cell in cells if isinstance(cell, str)}
+        rest_label = next(
+            label
+            for label in (f"Other{'*' * count}" for count in range(len(texts) + 1))
+            if label not in texts
+        )
+        columns = [measure.column for measure in plan.measures]
+        for place, dimension in reversed(list(enumerate(self._dimensions))):
+            column, values[place] = _shown(dimension, values[place], rest_label)
+            columns.insert(0, column)
+        partial = await self._partial_periods(now)
+        grain = self._keys[0].grain if self._keys else None
+        notes = [_partial_note(partial, str(grain))] if partial else []
+        if selection.frame.has_gaps:
+            notes.append(
+                Note("gaps_not_filled", "Periods without rows are left out, as there are too many to list.")
             )
-        if self._by_value:
-            cells = measures[0].cells(groups)
-            _sort(kept, cells, ranks(cells, measures[0].column, self._descending))
-        return groups, kept[:limit]
+        return replace(
+            table_of(columns, values, is_cut, selection.frame.groups),
+            notes=tuple(notes),
+            totals=await self._totals(),
+            partial_periods=tuple(each.isoformat() for each in partial),
+            bin_width=self._dimensions[0].bin_width if self._dimensions else None,
+            rest_label=rest_label if any(_REST in row[: len(self._keys)] for row in rows) else None,
+            first_month=self._evaluator.base.calendar.first_month,
+        )
 
-    async def _with_series(self) -> tuple[Groups, list[int]]:
-        x, series = (key.column for key in self._keys)
-        query = self._query(self._keys, self._measures)
-        if self._spec.limit is None:
-            groups = await self._read(
-                query._replace(order=Order((), self._descending and not self._by_value))
+    def _all_asked(self) -> bool:
+        """Whether the chart wanted more rows than it has, as opposed to its limit being met."""
+        limit = self._plan.spec.limit
+        return limit is None or len(self._selection.rows if len(self._keys) < 2 else self._xs) < limit
+
+    async def _rest(self, keys: tuple[Key, ...], *members: Members) -> list[list[Any]]:
+        along_x = keys[:1] == self._keys[:1]
+        frame = await self._evaluator.frame(
+            keys, self._plan.measures, members, xs=self._xs if along_x else None
+        )
+        check_groups(self._plan.spec, self._plan.measures, frame.groups)
+        return frame.rows
+
+    async def _with_rest(self) -> list[list[Any]]:
+        """Adds what the limits left out, worked out from its rows, as a last x value and a last series."""
+        selection, width = self._selection, len(self._keys)
+        other_xs, other_series = selection.other_xs, selection.other_series
+        rows = list(selection.rows)
+        if other_series:
+            shown_xs = (
+                (Members(self._keys[0], tuple(self._xs)),) if other_xs or self._plan.result_filters else ()
             )
-            # Read second, since it can often be added up from the first.
-            xs = await self._ranked_xs() if self._by_value else None
-        else:
-            xs = await self._ranked_xs()
-            groups = await self._read(query._replace(only=XValues(tuple(xs))))
-        if xs is not None and not groups.complete:
-            xs = await self._xs_that_fit(query.grouped)
-            groups = await self._read(query._replace(only=XValues(tuple(xs))))
-
-        kept = list(range(len(groups.rows)))
-        of_series, of_x = [row[1] for row in groups.rows], [row[0] for row in groups.rows]
-        _sort(kept, of_series, ranks(of_series, series))
-        if xs is None:
-            _sort(kept, of_x, ranks(of_x, x, self._descending))
-        else:
-            same = _identity(x)
-            places = {same(value): place for place, value in enumerate(xs)}
-            # A live table may have gained an x value between the two queries.
-            kept.sort(key=lambda place: places.get(same(of_x[place]), len(places)))
-        return groups, kept
-
-    async def _ranked_totals(self, *extra: Value) -> tuple[Groups, list[int]]:
-        """The x values in order, each with the first measure over all of its rows if that is what sorts them."""
-        total = plan_measure(total_measure(self._spec.measures[0], self._columns), self._columns)
-        measures = [total] if self._by_value else []
-        groups, kept = await self._ranked(self._keys[:1], measures, *extra)
-        refuse_mixed(groups, measures, 1, "Ranking by total", "Sort by x, or filter by")
-        return groups, kept
-
-    async def _ranked_xs(self) -> list[Any]:
-        groups, kept = await self._ranked_totals()
-        return [groups.rows[place][0] for place in kept]
-
-    async def _xs_that_fit(self, grouped: bool) -> list[Any]:
-        """The first x values, up to the one whose rows no longer fit into a table."""
-        series = self._keys[1].column
-        counts = (_ROW_COUNT, Value(Function.COUNT, series), Value(Function.COUNT_DISTINCT, series))
-        groups, kept = await self._ranked_totals(*counts)
-        sizes = [
-            distinct + (present < rows) if grouped else rows
-            for rows, present, distinct in zip(*(values_of(groups, count) for count in counts), strict=True)
-        ]
-        fitting = sum(total <= MAX_ROWS for total in accumulate(sizes[place] for place in kept))
-        return [groups.rows[place][0] for place in kept[: fitting + 1]]
-
-
-def _sort(places: list[int], cells: Sequence[Any], rank: dict[Any, int]) -> None:
-    places.sort(key=lambda place: rank[cells[place]])
-
-
-def _key_type(key: Key) -> ColumnType:
-    return key.column.type if key.grain in (None, TimeGrain.HOUR) else ColumnType.DATE
-
-
-def _identity(column: Column) -> Callable[[Any], Any]:
-    return (lambda text: text and text.lower()) if column.ignores_case else lambda value: value
-
-
-def _with_one_spelling(groups: Groups) -> Groups:
-    """A database that ignores case may spell one series differently in each group."""
-    rows = groups.rows
-    for place, key in enumerate(groups.query.keys):
-        if key.column.ignores_case:
-            texts = sorted({row[place] for row in rows} - {None}, reverse=True)
-            first = {text.lower(): text for text in texts}
-            rows = [
-                (*row[:place], row[place] and first[row[place].lower()], *row[place + 1 :]) for row in rows
+            rest = await self._rest(self._keys[:1], other_series, *shown_xs)
+            rows += [[row[0], _REST, *row[1:]] for row in rest]
+            places = {x: place for place, x in enumerate(self._xs)}
+            rows.sort(key=lambda row: places.get(row[0], len(places)))
+        if other_xs:
+            series = list(dict.fromkeys(tuple(row[1:width]) for row in rows))
+            rest = [
+                [_REST, *row] for row in await self._rest(self._keys[1:], other_xs, *selection.shown_series)
             ]
-    return replace(groups, rows=rows)
+            if other_series:
+                rest += [[_REST, _REST, *row] for row in await self._rest((), other_xs, other_series)]
+            places = {each: place for place, each in enumerate(series)}
+            rows += sorted(
+                rest, key=lambda row: (_REST in row[1:width], places.get(tuple(row[1:width]), len(places)))
+            )
+        self._calculate_in_order(rows)
+        return rows
+
+    def _calculate_in_order(self, rows: list[list[Any]]) -> None:
+        """Along text, the rest takes its turn like any group. Along dates or numbers, an x of "Other" has no place."""
+        width = len(self._keys)
+        uncalculated = {tuple(row[:width]): row for row in self._selection.frame.rows}
+        for place, measure in enumerate(self._plan.measures, width):
+            if measure.spec.calculation and not is_share(measure) and not self._evaluator.is_spaced:
+                plain = [list(uncalculated.get(tuple(row[:width]), row)) for row in rows]
+                calculate_in_order(plain, width, place, measure)
+                for row, calculated in zip(rows, plain, strict=True):
+                    if _REST in row[:width]:
+                        row[place] = None if self._plan.result_filters else calculated[place]
+
+    async def _totals(self) -> Totals | None:
+        """For a pivot table, and for a picture of shares that does not show all of its whole."""
+        spec, selection, measures = self._plan.spec, self._selection, self._plan.measures
+        traits = TRAITS[spec.type]
+        hides_xs = bool(self._plan.result_filters or (spec.limit and not spec.group_rest))
+        hides_series = bool(self._plan.result_filters or (selection.other_series and not spec.group_rest))
+        shares_of_x = stacking(spec, [each.column for each in measures]) is Stacking.PERCENT and hides_series
+        if not self._keys or not (traits.has_totals or (traits.parts_of_whole and hides_xs) or shares_of_x):
+            return None
+        by_x = by_series = []
+        if len(self._keys) == 2:
+            by_x = await self._totals_by(0, self._xs)
+            by_series = await self._totals_by(1, list(dict.fromkeys(row[1] for row in selection.rows)))
+        return Totals(by_x, by_series, (await self._total_rows(())).get((), []))
+
+    async def _totals_by(self, place: int, values: list[Any]) -> list[list[Cell]]:
+        found = await self._total_rows(self._keys[place : place + 1])
+        cells = _shown(self._dimensions[place], values, "")
+        labels = as_cells(*cells)
+        return [
+            [label, *found[value,]] for label, value in zip(labels, values, strict=True) if (value,) in found
+        ]
+
+    async def _total_rows(self, keys: tuple[Key, ...]) -> dict[tuple[Any, ...], list[Cell]]:
+        """Each from its rows, so that an average's total is no average of averages."""
+        measures = [as_total(each) for each in self._plan.measures]
+        frame = await self._evaluator.frame(keys, measures)
+        columns = []
+        for place, measure in enumerate(measures, len(keys)):
+            cells = [row[place] for row in frame.rows]
+            try:
+                refuse_mixed(frame.groups, [measure], EACH_GROUP, "", "")
+            except MixedUnits:
+                cells = [None] * len(cells)
+            in_order = measure.spec.calculation and not is_share(measure) and not self._evaluator.is_spaced
+            columns.append([None] * len(cells) if in_order else as_cells(measure.column, cells))
+        return {
+            tuple(row[: len(keys)]): list(cells) for row, *cells in zip(frame.rows, *columns, strict=True)
+        }
+
+    async def _partial_periods(self, now: datetime) -> list[date]:
+        """Those that a filter cuts through, or in which the data starts or ends."""
+        periods = sorted(x for x in self._xs if x is not None) if self._keys and self._keys[0].grain else []
+        if not periods or not self._plan.measures[0].grouped:
+            return []
+        (column, grain), base = self._keys[0], self._evaluator.base
+        assert grain is not None
+        spans = allowed_spans(base.conditions, column, base.time_zone)
+        partial = {each for each in periods if not covers(spans, each, grain)}
+        with suppress(Failure):  # the chart is worth having without this
+            # Only under the filters on this column, so that other charts share the answer.
+            first, last = await self._evaluator.extent(
+                column, tuple(c for c in base.conditions if c.column == column)
+            )
+            wall_now = now.astimezone(ZoneInfo(base.time_zone)).replace(tzinfo=None)
+            if first and last:
+                covered = [data_span(first, last, grain, base.calendar, wall_now)]
+                partial |= {each for each in (periods[0], periods[-1]) if not covers(covered, each, grain)}
+        return sorted(partial)
+
+
+def _shown(dimension: Dimension, values: list[Any], rest_label: str) -> tuple[Column, list[Any]]:
+    """A column of dates or numbers that ends in "Other" becomes one of text."""
+    column, labels = dimension.column, dimension.labels
+    if labels:
+        values = [labels.get(value, value) for value in values]
+    if _REST not in values:
+        return column, values
+    cells = iter(as_cells(column, [value for value in values if value is not _REST]))
+    texts = [rest_label if value is _REST else _as_text(next(cells)) for value in values]
+    return Column(column.name, ColumnType.TEXT), texts
+
+
+def _as_text(cell: Cell) -> str | None:
+    if cell is None or isinstance(cell, str):
+        return cell
+    return str(cell).lower() if isinstance(cell, bool) else f"{Decimal(cell):f}"
+
+
+def _partial_note(periods: Sequence[date], grain: str) -> Note:
+    starts = [each.isoformat() for each in periods]
+    listed = " and ".join(starts) if len(starts) <= 2 else f"{starts[0]} and {len(starts) - 1} more"
+    noun = f"{grain.lower()} that starts" if len(starts) == 1 else f"{grain.lower()}s that start"
+    message = f"The data covers only part of the {noun} on {listed}."
+    return Note("partial_period", message, {"periods": starts[:20], "grain": grain})

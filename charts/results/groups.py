@@ -1,26 +1,36 @@
 """Runs queries through the cache, and answers one from another's result where that needs no scan."""
 
+import math
 from collections import deque
 from collections.abc import Hashable
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, time
+from datetime import UTC, date, datetime
+from decimal import Decimal
 from typing import Any
 
 from cachetools import LRUCache
 
-from chartside.charts.compiler.query import Function, Key, Query, UnitBound, Value
+from chartside.charts.compiler.query import Function, Key, Output, Query, UnitBound
 from chartside.charts.compiler.statement import compile_query
-from chartside.charts.periods import start_of
+from chartside.charts.formulas.tree import FormulaColumn, Node, as_column
+from chartside.charts.periods import period_key
+from chartside.charts.shape import DATES
 from chartside.charts.spec import TimeGrain
 from chartside.core.decimals import EXACT
 from chartside.sources.cache import ResultCache
-from chartside.sources.source import Column, ColumnType, Source, byte_count
+from chartside.sources.source import Column, ColumnType, Source, byte_count, overflowed
 
 Row = tuple[Any, ...]
 
 _COUNTS = (Function.COUNT, Function.COUNT_DISTINCT)
 _COUNT_COLUMN = Column("", ColumnType.NUMBER)
-_MERGES = {Function.SUM: EXACT.add, Function.COUNT: int.__add__, Function.MIN: min, Function.MAX: max}
+_MERGES = {
+    Function.SUM: EXACT.add,
+    Function.COUNT: int.__add__,
+    Function.MIN: min,
+    Function.MAX: max,
+    Function.POSITION: min,
+}
 _COARSER = {
     TimeGrain.HOUR: set(TimeGrain),
     TimeGrain.DAY: set(TimeGrain) - {TimeGrain.HOUR},
@@ -45,15 +55,33 @@ async def read_groups(source: Source, query: Query) -> Groups:
     started = datetime.now(UTC)
     records = await source.fetch(compile_query(source.dialect, source.relation, query), query.time_zone)
     columns = [*(key.column for key in query.keys), *map(_column_of, query.values)]
-    decoded = map(source.dialect.decode, map(list, zip(*records, strict=True)), columns)
-    rows = list(zip(*decoded, strict=True))
+    cells = map(list, zip(*records, strict=True))
+    rows = list(zip(*(_decoded(source, *pair) for pair in zip(cells, columns, strict=False)), strict=True))
     return Groups(query, rows, started, byte_count(records), len(rows) < query.limit)
 
 
-def _column_of(value: Value | UnitBound) -> Column:
+def _column_of(value: Output) -> Column:
+    if isinstance(value, Node):
+        return as_column("", value)
     if isinstance(value, UnitBound):
         return value.unit
     return _COUNT_COLUMN if value.column is None or value.function in _COUNTS else value.column
+
+
+def _decoded(source: Source, values: list[Any], column: Column) -> list[Any]:
+    values = source.dialect.decode(values, column)
+    if not isinstance(column, FormulaColumn):
+        return values
+    if column.type is ColumnType.NUMBER:
+        return [_as_decimal(each) if isinstance(each, float) else each for each in values]
+    if column.type in DATES and not all(isinstance(each, date | None) for each in values):
+        raise overflowed()
+    return values
+
+
+def _as_decimal(number: float) -> Decimal | None:
+    """Without a float's last digits, in which databases differ."""
+    return Decimal(f"{number:.14g}") if math.isfinite(number) else None
 
 
 class GroupReader:
@@ -63,15 +91,15 @@ class GroupReader:
         self._held: LRUCache[Hashable, deque[Query]] = LRUCache(1000)
 
     async def read(self, source: Source, query: Query) -> Groups:
-        if not query.grouped or query.only:
+        if not query.grouped:
             return await self._cached(source, query)
-        filtered = (source.version, query.time_zone, query.conditions)
+        filtered = (source.version, query.time_zone, query.calendar, query.conditions)
         for earlier in self._held.get(filtered, ()):
             held: Groups | None = self._cache.peek((source.version, earlier))
             if held and (derived := _derive(held, query)):
                 return derived
         groups = await self._cached(source, query)
-        if groups.complete and source.cache_seconds:
+        if groups.complete and source.cache_seconds and not query.members and not query.having:
             self._held.setdefault(filtered, deque(maxlen=_REMEMBERED_QUERIES)).appendleft(query)
         return groups
 
@@ -84,11 +112,19 @@ class GroupReader:
 def _derive(held: Groups, query: Query) -> Groups | None:
     """The query's groups, if they are the held ones or can be made by merging them."""
     places = [_finer_key(held.query.keys, key) for key in query.keys]
-    if None in places or not set(query.values) <= set(held.query.values):
+    if None in places or any(
+        each.key not in held.query.keys or each.key.column.ignores_case for each in query.members
+    ):
+        return None
+    if not set(query.values) <= set(held.query.values):
         return None
     width = len(held.query.keys)
     picked = [*places, *(width + held.query.values.index(value) for value in query.values)]
-    rows = [tuple(row[place] for place in picked if place is not None) for row in held.rows]
+    rows = held.rows
+    for members in query.members:
+        at, wanted = held.query.keys.index(members.key), set(members.values)
+        rows = [row for row in rows if (row[at] in wanted) != members.rest]
+    rows = [tuple(row[place] for place in picked if place is not None) for row in rows]
     if set(query.keys) != set(held.query.keys):
         if (
             not rows
@@ -97,7 +133,7 @@ def _derive(held: Groups, query: Query) -> Groups | None:
         ):
             return None
         rows = _merged(query, rows)
-    return Groups(query, rows, held.computed_at, held.byte_count, complete=True)
+    return Groups(query._replace(having=None), rows, held.computed_at, held.byte_count, complete=True)
 
 
 def _finer_key(held: tuple[Key, ...], wanted: Key) -> int | None:
@@ -111,8 +147,10 @@ def _coarser(key: Key) -> set[TimeGrain]:
     return _COARSER.get(key.grain, set()) if key.grain else set(TimeGrain)
 
 
-def _can_merge(value: Value | UnitBound) -> bool:
-    if isinstance(value, UnitBound) or value.function is Function.COUNT:
+def _can_merge(value: Output) -> bool:
+    if isinstance(value, Node):
+        return False
+    if isinstance(value, UnitBound) or value.function in (Function.COUNT, Function.POSITION):
         return True
     # Times are held as the team's clock showed them, and a clock can go back.
     return (
@@ -122,20 +160,16 @@ def _can_merge(value: Value | UnitBound) -> bool:
     )
 
 
-def _period_start(moment: date | None, grain: TimeGrain) -> date | None:
-    if moment is None:
-        return None
-    start = start_of(moment if isinstance(moment, datetime) else datetime.combine(moment, time.min), grain)
-    return start if grain is TimeGrain.HOUR else start.date()
-
-
 def _merged(query: Query, rows: list[Row]) -> list[Row]:
     merges: list[Any] = [
         (max if value.last else min) if isinstance(value, UnitBound) else _MERGES[value.function]
         for value in query.values
+        if not isinstance(value, Node)
     ]
     starts = [
-        {cell: _period_start(cell, key.grain) for cell in {row[place] for row in rows}} if key.grain else {}
+        {cell: cell and period_key(cell, key.grain, query.calendar) for cell in {row[place] for row in rows}}
+        if key.grain
+        else {}
         for place, key in enumerate(query.keys)
     ]
     groups: dict[Row, list[Any]] = {}

@@ -1,66 +1,91 @@
 """What a source must compute for each measure, and how the measure follows from that."""
 
-from collections.abc import Mapping
 from decimal import Decimal
-from typing import Any, NamedTuple
+from typing import Any
 
-from chartside.charts.compiler.query import Function, UnitBound, Value
-from chartside.charts.shape import COUNTS, measure_name
-from chartside.charts.spec import Aggregate, Measure
+from chartside.charts.compiler.query import Function, Output, UnitBound, Value, column_of, values_for
+from chartside.charts.formulas import build
+from chartside.charts.formulas.tree import Node, Op
+from chartside.charts.plan import PlannedMeasure
+from chartside.charts.shape import COUNTS
+from chartside.charts.spec import Aggregate
 from chartside.core.decimals import EXACT, divide
-from chartside.sources.source import Column, ColumnType
+from chartside.sources.source import ColumnType
 
 from .groups import Groups
 
-_FUNCTIONS = {
-    None: (Function.RAW,),
-    Aggregate.SUM: (Function.SUM,),
-    Aggregate.AVERAGE: (Function.SUM, Function.COUNT),
-    Aggregate.MEDIAN: (Function.LOWER_MIDDLE, Function.UPPER_MIDDLE),
-    Aggregate.MIN: (Function.MIN,),
-    Aggregate.MAX: (Function.MAX,),
-    Aggregate.COUNT: (Function.COUNT,),
-    Aggregate.COUNT_DISTINCT: (Function.COUNT_DISTINCT,),
-}
 _HALF = Decimal("0.5")
 
 
-class PlannedMeasure(NamedTuple):
-    aggregate: Aggregate | None
-    column: Column  # of the result
-    values: tuple[Value, ...]
-    unit_bounds: tuple[UnitBound, ...]  # the first and the last, if its amounts have a unit
-
-    def cells(self, groups: Groups) -> list[Any]:
-        """Its value in each of the groups."""
-        first, *rest = (values_of(groups, value) for value in self.values)
-        if not rest:
-            return first
-        pairs = zip(first, rest[0], strict=True)
-        if self.aggregate is Aggregate.AVERAGE:
-            return [divide(total, count) if count else None for total, count in pairs]
-        return [None if low is None else EXACT.multiply(EXACT.add(low, high), _HALF) for low, high in pairs]
+def needed_values(measure: PlannedMeasure) -> tuple[Value | Node, ...]:
+    """A plain average or median is finished here and not in the source, which keeps it exact."""
+    if not measure.grouped:
+        return (Value(Function.RAW, column_of(measure.node)),)
+    return values_for(measure.node) if measure.node.op is Op.AGGREGATE else (measure.node,)
 
 
-def values_of(groups: Groups, value: Value | UnitBound) -> list[Any]:
+def sort_value(measure: PlannedMeasure) -> Value | Node:
+    first, *others = needed_values(measure)
+    return measure.node if others else first
+
+
+def unit_bounds(measure: PlannedMeasure) -> list[UnitBound]:
+    """For each amount in the measure, the first and the last of its units."""
+    amounts = [node.arguments[0] for node in measure.node.walk() if node.op is Op.AGGREGATE and node.unit]
+    return [
+        UnitBound(column_of(amount), amount.unit, last)
+        for amount in (amounts if measure.grouped else [measure.node])
+        if amount.unit
+        for last in (False, True)
+    ]
+
+
+def values_of(groups: Groups, value: Output) -> list[Any]:
     place = len(groups.query.keys) + groups.query.values.index(value)
     return [row[place] for row in groups.rows]
 
 
-def plan_measure(measure: Measure, columns: Mapping[str, Column]) -> PlannedMeasure:
-    column = None if measure.column is None else columns[measure.column]
-    values = tuple(Value(function, column) for function in _FUNCTIONS[measure.aggregate])
-    if column is None or measure.aggregate in COUNTS:
-        return PlannedMeasure(measure.aggregate, Column(measure_name(measure), ColumnType.NUMBER), values, ())
-    result = Column(measure_name(measure), column.type, unit_column=column.unit_column, labels=column.labels)
-    units = [columns[column.unit_column]] if column.unit_column else []
-    bounds = tuple(UnitBound(column, unit, last) for unit in units for last in (False, True))
-    return PlannedMeasure(measure.aggregate, result, values, bounds)
+def cells_of(measure: PlannedMeasure, groups: Groups) -> list[Any]:
+    """The measure in each of the groups, before any calculation."""
+    first, *others = (values_of(groups, value) for value in needed_values(measure))
+    if not others:
+        return first
+    pairs = zip(first, others[0], strict=True)
+    if measure.node.detail is Aggregate.AVERAGE:
+        return [divide(total, count) if count and total is not None else None for total, count in pairs]
+    return [
+        None if low is None or high is None else EXACT.multiply(EXACT.add(low, high), _HALF)
+        for low, high in pairs
+    ]
 
 
-def total_measure(measure: Measure, columns: Mapping[str, Column]) -> Measure:
-    """The measure that ranks x values where each has several series."""
-    if measure.aggregate is not None or measure.column is None:
+def when_empty(node: Node) -> int | None:
+    """A measure in a period that has no rows: zero for sums and counts, and missing for anything else."""
+    if node.op is Op.AGGREGATE:
+        return 0 if node.detail is Aggregate.SUM or node.detail in COUNTS else None
+    zeros = [when_empty(each) == 0 for each in node.arguments]
+    constants = [each.op is Op.LITERAL and bool(each.detail) for each in node.arguments]
+    match node.op:
+        case Op.ADD | Op.SUBTRACT:
+            is_zero = all(zero or each.detail == 0 for zero, each in zip(zeros, node.arguments, strict=True))
+        case Op.MULTIPLY:
+            is_zero = any(zeros) and all(map(max, zeros, constants))
+        case Op.DIVIDE:
+            is_zero = zeros[0] and constants[1]
+        case Op.ABS | Op.ROUND | Op.FLOOR | Op.CEIL | Op.COALESCE:
+            is_zero = zeros[0]
+        case _:
+            is_zero = False
+    return 0 if is_zero else None
+
+
+def without_calculation(measure: PlannedMeasure) -> PlannedMeasure:
+    return measure._replace(spec=measure.spec.model_copy(update={"calculation": None}))
+
+
+def as_total(measure: PlannedMeasure) -> PlannedMeasure:
+    """The measure over several rows, for one that plots each row's own value."""
+    if measure.grouped:
         return measure
-    is_number = columns[measure.column].type is ColumnType.NUMBER
-    return Measure(column=measure.column, aggregate=Aggregate.SUM if is_number else Aggregate.MAX)
+    how = Aggregate.SUM if measure.node.type is ColumnType.NUMBER else Aggregate.MAX
+    return measure._replace(node=build.aggregate(how, measure.node))

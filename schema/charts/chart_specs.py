@@ -5,19 +5,28 @@ from typing import Any
 import strawberry
 from strawberry import Maybe, Parent
 
-from chartside.charts import spec as plain
 from chartside.charts.describe import SpecChange as SpecChangeRow
 from chartside.charts.describe import describe
 from chartside.charts.revert import ChangeStanding
 from chartside.charts.snapshots import ChartPreview as ChartPreviewRow
-from chartside.charts.spec import Aggregate, ChartSort, ChartType, FilterOperator, Stacking, TimeGrain
+from chartside.charts.spec import ChartSort, ChartType, DatePart, Stacking, TimeGrain
 from chartside.charts.spec import ChartSpec as ChartSpecRow
-from chartside.charts.spec import Filter as FilterRow
-from chartside.charts.spec import Measure as MeasureRow
 from chartside.schema.datasets.datasets import Table
 from chartside.schema.fields import enum
 from chartside.schema.rows import InstanceOf
 from chartside.schema.scalars import JSON
+
+from .spec_parts import (
+    Field,
+    FieldInput,
+    Filter,
+    FilterInput,
+    Measure,
+    MeasureInput,
+    ReferenceLine,
+    ReferenceLineInput,
+    as_plain,
+)
 
 enum(
     ChangeStanding,
@@ -27,23 +36,17 @@ enum(
     OVERWRITTEN="A later change set the same thing in another way.",
 )
 enum(ChartType, "How a chart is drawn.")
-enum(Aggregate, "How the rows of a group become one number.")
-enum(TimeGrain, "The period that dates are grouped by, in the team's time zone. Weeks start on Monday.")
-enum(ChartSort, "The order of the x values: by themselves, or by the first measure.")
+enum(
+    ChartSort,
+    "The order of the x values: by themselves, or by a measure.",
+    FILE_ORDER="As they first appear in an uploaded file. A database has no such order, and ascends by x.",
+)
 enum(Stacking, "How the series of a bar or area chart combine.")
 enum(
-    FilterOperator,
-    "How a filter compares.",
-    BETWEEN="Two values, both included.",
-    CONTAINS="Ignores letter case.",
-    LAST='A rolling period that ends today, such as ["30", "DAY"].',
-    CURRENT='The period that today is in, such as ["MONTH"].',
-    PREVIOUS='Whole periods before the present one, such as ["1", "MONTH"].',
+    DatePart,
+    "A part of a date, by the team's weeks and fiscal year. WEEK is the ISO week, and DAY that of the month.",
 )
 
-_COLUMN = "Null, with COUNT, counts rows."
-_AGGREGATE = "Null plots each row's own value."
-_VALUES = "Numbers in plain digits, dates in ISO 8601."
 _SPEC = {
     "type": "How it is drawn.",
     "x": "The column on the category or time axis.",
@@ -58,24 +61,17 @@ _SPEC = {
     "x_label": "The x axis's title.",
     "y_label": "The value axis's title.",
     "colors": "As #rrggbb, one for each series or measure in order.",
+    "fields": "Values worked out for each row, usable wherever a column's name is.",
+    "result_filters": "On the grouped result; `column` is a measure's name.",
+    "sort_by": "The name of the measure that sorts and ranks, if not the first.",
+    "series_limit": "Keeps this many series: those with the highest totals.",
+    "group_rest": "What `limit` or `seriesLimit` leaves out becomes one last group, worked out from its rows.",
+    "x_part": "Groups a date column x by this part, across all years.",
+    "series_part": "Likewise for the series: YEAR gives one line for each year.",
+    "bin_width": "Of a histogram's bins. By default there are about twenty.",
+    "reference_lines": "Target and average lines.",
+    "panels": "Draws one small chart for each series.",
 }
-
-
-@strawberry.type(description="A number to plot.")
-class Measure:
-    is_type_of = InstanceOf(MeasureRow)
-
-    column: str | None = strawberry.field(description=_COLUMN)
-    aggregate: Aggregate | None = strawberry.field(description=_AGGREGATE)
-
-
-@strawberry.type(description="A condition on one column.")
-class Filter:
-    is_type_of = InstanceOf(FilterRow)
-
-    column: str = strawberry.field(description="The column.")
-    operator: FilterOperator = strawberry.field(description="How it compares.")
-    values: list[str] = strawberry.field(description=_VALUES)
 
 
 @strawberry.type(description="What a chart shows.")
@@ -95,6 +91,16 @@ class ChartSpec:
     x_label: str | None = strawberry.field(description=_SPEC["x_label"])
     y_label: str | None = strawberry.field(description=_SPEC["y_label"])
     colors: list[str] = strawberry.field(description=_SPEC["colors"])
+    fields: list[Field] = strawberry.field(description=_SPEC["fields"])
+    result_filters: list[Filter] = strawberry.field(description=_SPEC["result_filters"])
+    sort_by: str | None = strawberry.field(description=_SPEC["sort_by"])
+    series_limit: int | None = strawberry.field(description=_SPEC["series_limit"])
+    group_rest: bool = strawberry.field(description=_SPEC["group_rest"])
+    x_part: DatePart | None = strawberry.field(description=_SPEC["x_part"])
+    series_part: DatePart | None = strawberry.field(description=_SPEC["series_part"])
+    bin_width: float | None = strawberry.field(description=_SPEC["bin_width"])
+    reference_lines: list[ReferenceLine] = strawberry.field(description=_SPEC["reference_lines"])
+    panels: bool = strawberry.field(description=_SPEC["panels"])
 
     @strawberry.field(description="The spec as one English sentence.")
     @staticmethod
@@ -120,21 +126,8 @@ class ChartPreview:
     spec: ChartSpec = strawberry.field(description="What it shows.")
     data: Table | None = strawberry.field(description="Null where they could not be computed.")
     vega_lite: JSON | None = strawberry.field(
-        description="A Vega-Lite 6 spec with the data inline; null for a TABLE."
+        description="A Vega-Lite 6 spec with the data inline; null for a TABLE or a PIVOT."
     )
-
-
-@strawberry.input(description="A number to plot.")
-class MeasureInput:
-    column: str | None = strawberry.field(description=_COLUMN)
-    aggregate: Aggregate | None = strawberry.field(description=_AGGREGATE)
-
-
-@strawberry.input(description="A condition on one column.")
-class FilterInput:
-    column: str = strawberry.field(description="The column.")
-    operator: FilterOperator = strawberry.field(description="How it compares.")
-    values: list[str] = strawberry.field(description=_VALUES)
 
 
 @strawberry.input(
@@ -154,18 +147,23 @@ class ChartSpecInput:
     x_label: Maybe[str | None] = strawberry.field(description=_SPEC["x_label"])
     y_label: Maybe[str | None] = strawberry.field(description=_SPEC["y_label"])
     colors: Maybe[list[str] | None] = strawberry.field(description=_SPEC["colors"])
+    fields: Maybe[list[FieldInput] | None] = strawberry.field(description=_SPEC["fields"])
+    result_filters: Maybe[list[FilterInput] | None] = strawberry.field(description=_SPEC["result_filters"])
+    sort_by: Maybe[str | None] = strawberry.field(description=_SPEC["sort_by"])
+    series_limit: Maybe[int | None] = strawberry.field(description=_SPEC["series_limit"])
+    group_rest: Maybe[bool | None] = strawberry.field(description=_SPEC["group_rest"])
+    x_part: Maybe[DatePart | None] = strawberry.field(description=_SPEC["x_part"])
+    series_part: Maybe[DatePart | None] = strawberry.field(description=_SPEC["series_part"])
+    bin_width: Maybe[float | None] = strawberry.field(description=_SPEC["bin_width"])
+    reference_lines: Maybe[list[ReferenceLineInput] | None] = strawberry.field(
+        description=_SPEC["reference_lines"]
+    )
+    panels: Maybe[bool | None] = strawberry.field(description=_SPEC["panels"])
 
     def given(self) -> dict[str, Any]:
         """The fields that were sent, in the form of a plain spec's. They are validated against the dataset later."""
-        fields = {name: each.value for name, each in vars(self).items() if isinstance(each, strawberry.Some)}
-        if filters := fields.get("filters"):
-            fields["filters"] = [
-                plain.Filter.model_construct(
-                    column=each.column, operator=each.operator, values=tuple(each.values)
-                )
-                for each in filters
-            ]
-        fields["measures"] = [plain.Measure.model_construct(**vars(each)) for each in self.measures]
-        return {"type": self.type} | {
-            name: tuple(each) if isinstance(each, list) else each for name, each in fields.items()
+        sent = {name: each.value for name, each in vars(self).items() if isinstance(each, strawberry.Some)}
+        return {
+            name: as_plain(value)
+            for name, value in {**sent, "type": self.type, "measures": self.measures}.items()
         }

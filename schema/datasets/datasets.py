@@ -27,6 +27,7 @@ from chartside.sources.source import Column as ColumnRow
 from chartside.sources.source import ColumnType
 from chartside.sources.source import Note as NoteRow
 from chartside.sources.source import Table as TableRow
+from chartside.sources.source import Totals as TotalsRow
 
 enum(ColumnType, "What a column holds.")
 enum(
@@ -70,6 +71,19 @@ class Note:
     )
 
 
+@strawberry.type(
+    description="A chart's measures over all the rows that pass its filters, whatever its limits show."
+)
+class Totals:
+    is_type_of = InstanceOf(TotalsRow)
+
+    by_x: JSON = strawberry.field(
+        description="With a series: a list for each x value, of it and its measures."
+    )
+    by_series: JSON = strawberry.field(description="Likewise for each series.")
+    overall: JSON = strawberry.field(description="The measures. One that would mix currencies is null.")
+
+
 @strawberry.type(description="Rows under typed columns.")
 class Table:
     is_type_of = InstanceOf(TableRow)
@@ -87,6 +101,23 @@ class Table:
         description="For a connected database: how long the rows are reused, unless `refreshChart` is called. "
         "Otherwise null."
     )
+    totals: Totals | None = strawberry.field(
+        description="For a pivot table, and for a picture of shares that does not show all of its whole."
+    )
+    partial_periods: list[str] = strawberry.field(
+        description="The x values whose period the data covers only in part."
+    )
+    rest_label: str | None = strawberry.field(
+        description="The x value or series that `groupRest` added, if it added one."
+    )
+    first_month: int = strawberry.field(
+        description="Of the fiscal year by which quarters and years were grouped."
+    )
+
+    @strawberry.field(description="Of a histogram, whose x values are the bins' lower edges.")
+    @staticmethod
+    def bin_width(row: Parent[TableRow]) -> float | None:
+        return None if row.bin_width is None else float(row.bin_width)
 
 
 @strawberry.type(

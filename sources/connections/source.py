@@ -1,8 +1,8 @@
 """A table of a team's own database as a source."""
 
 import asyncio
-from collections.abc import Hashable
-from dataclasses import dataclass, field
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import ClassVar
 
@@ -15,7 +15,16 @@ from chartside.db.queries import datasets
 from chartside.db.queries.datasets import Dataset
 from chartside.sources.cache import ResultCache
 from chartside.sources.dialect import Dialect
-from chartside.sources.source import Column, Records, Relation, columns_from_json, columns_to_json
+from chartside.sources.source import (
+    Column,
+    Records,
+    Relation,
+    Source,
+    columns_from_json,
+    columns_to_json,
+    not_joinable,
+    with_related,
+)
 
 from .address import RemoteAddress
 from .kinds import DRIVERS
@@ -42,6 +51,14 @@ class ConnectionSource:
     @property
     def byte_count(self) -> int:
         return 50 * len(self.relation.columns) + len(self.address.certificate_authority or "") // 10
+
+    def joined(self, others: Mapping[str, Source]) -> Source:
+        if not all(
+            isinstance(each, ConnectionSource) and each.address == self.address for each in others.values()
+        ):
+            raise not_joinable()
+        version = (self.version, *(each.version for each in others.values()))
+        return replace(self, relation=with_related(self.relation, others), version=version)
 
     async def fetch(self, sql: str, time_zone: str) -> Records:
         return await self.databases.fetch(self.address, sql, time_zone)

@@ -6,7 +6,7 @@ from typing import Any
 from sqlglot import exp
 
 from chartside.core.decimals import EXACT
-from chartside.sources.dialect import ROW_ALIAS, Dialect, Sql, stored
+from chartside.sources.dialect import ROW_ALIAS, Dialect, Digits, Sql, stored
 from chartside.sources.source import Column, Relation
 
 from .file_format import is_wide
@@ -70,6 +70,9 @@ class DuckDb(Dialect):
         if is_wide(column):
             return [None if value is None else Decimal(f"{value}e-{column.scale}") for value in values]
         return super().decode(values, column)
+
+    def digits(self, column: Column) -> Digits | None:
+        return None if is_wide(column) else super().digits(column)
 
     def _whole_number(self, text: Sql) -> Sql:
         return self.build("CAST(digits AS BIGNUM)", digits=text)

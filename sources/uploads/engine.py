@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 from chartside.core.errors import ErrorCode, Failure, data_unavailable
 from chartside.core.fair_queue import FairQueue
 from chartside.core.faults import DISK_FULL
-from chartside.sources.source import MAX_RESULT_BYTES, Records, byte_count, result_too_large
+from chartside.sources.source import MAX_RESULT_BYTES, Records, byte_count, overflowed, result_too_large
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -78,6 +78,8 @@ class QueryEngine:
                 f"Computing this needs more than the {self._memory_bytes >> 20:,} MB of memory that a query may use. "
                 "Filter it to fewer rows, or ask the operator to raise CHARTSIDE_DATA_MEMORY_MB.",
             ) from None
+        except (duckdb.DataError, OverflowError):
+            raise overflowed() from None
         except (duckdb.IOException, duckdb.InvalidInputException) as error:
             for number in DISK_FULL:
                 if os.strerror(number) in str(error):

@@ -3,7 +3,8 @@
 import asyncio
 import os
 import shutil
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
 from typing import IO, ClassVar
@@ -16,7 +17,7 @@ from chartside.db.queries.uploads import Upload
 from chartside.sources.cache import SharedRuns
 from chartside.sources.dialect import Dialect
 from chartside.sources.files.load import Progress
-from chartside.sources.source import Records, Relation, columns_from_json
+from chartside.sources.source import Records, Relation, Source, columns_from_json, not_joinable, with_related
 
 from .dialect import DUCKDB
 from .engine import QUERY_SECONDS, OutOfMemory, QueryEngine, UnreadableCopy
@@ -50,14 +51,21 @@ class UploadStore:
         relation = Relation("", path, columns_from_json(upload.column_list), order_key="file_row_number")
         return UploadSource(self, upload, relation, background)
 
-    async def fetch(self, upload: Upload, sql: str, part: str = ROWS, background: bool = False) -> Records:
-        """Runs SQL that reads one part of the upload."""
+    async def fetch(
+        self,
+        upload: Upload,
+        sql: str,
+        part: str = ROWS,
+        background: bool = False,
+        related: Sequence[Upload] = (),
+    ) -> Records:
+        """Runs SQL that reads one part of the upload, and of any related ones."""
+        read = (upload, *related)
         may_be_small = True
         for _ in range(4):  # another process may remove the copy, to make room
-            size = await self._local_copy(upload.id, part)
-            is_small = may_be_small and (
-                part == INDEX or (upload.row_count <= _SMALL_ROWS and size <= _SMALL_BYTES)
-            )
+            size = sum([await self._local_copy(each.id, part) for each in read])
+            rows = sum(each.row_count for each in read)
+            is_small = may_be_small and (part == INDEX or (rows <= _SMALL_ROWS and size <= _SMALL_BYTES))
             engine = self._small if is_small else self._large
             queue = self._background if background and not is_small else engine.queue
             try:
@@ -68,7 +76,8 @@ class UploadStore:
                     raise
                 may_be_small = False
             except UnreadableCopy:
-                self.copies.path(upload.id, part).unlink(missing_ok=True)
+                for each in read:
+                    self.copies.path(each.id, part).unlink(missing_ok=True)
         raise upload_gone()
 
     async def save(
@@ -153,13 +162,20 @@ class UploadSource:
     upload: Upload
     relation: Relation
     background: bool
+    related: tuple[Upload, ...] = ()
 
     dialect: ClassVar[Dialect] = DUCKDB
     cache_seconds: ClassVar[float] = 3600  # an upload never changes: this only frees the memory
 
     @property
-    def version(self) -> str:
-        return self.upload.id
+    def version(self) -> tuple[str, ...]:
+        return tuple(each.id for each in (self.upload, *self.related))
+
+    def joined(self, others: Mapping[str, Source]) -> Source:
+        related = tuple(each.upload for each in others.values() if isinstance(each, UploadSource))
+        if len(related) < len(others):
+            raise not_joinable()
+        return replace(self, relation=with_related(self.relation, others), related=related)
 
     async def fetch(self, sql: str, time_zone: str) -> Records:
-        return await self.store.fetch(self.upload, sql, background=self.background)
+        return await self.store.fetch(self.upload, sql, background=self.background, related=self.related)

@@ -2,7 +2,7 @@ import pytest
 
 from chartside.charts.describe import SpecChange, changes, describe
 from chartside.charts.spec import ChartSpec
-from support.chart_specs import chart
+from support.chart_specs import chart, measure
 
 PLAIN = chart("BAR", "region", "SUM revenue")
 FULL = chart(
@@ -21,6 +21,22 @@ FULL = chart(
     y_label="How much",
     colors=["#ff0000"],
 )
+ANALYSIS = chart(
+    "BAR",
+    "date",
+    measure("= sum(net) / sum(gross)", name="Margin"),
+    fields={"net": "gross - tax"},
+    having=[("Margin", "GT", "0")],
+    reference_lines=[{"value": 0.2}],
+    x_part="MONTH",
+    series="date",
+    series_part="YEAR",
+    series_limit=2,
+    group_rest=True,
+    sort_by="Margin",
+    bin_width=5,
+    panels=True,
+)
 
 
 @pytest.mark.parametrize(
@@ -31,6 +47,11 @@ FULL = chart(
             FULL,
             "Horizontal bar chart of average price and count of rows by month of date, split by product, "
             "stacked to 100%, where city is not Brno or Linz and date is in the previous 3 months, top 5.",
+        ),
+        (
+            ANALYSIS,
+            "Bar chart of Margin by month of date, split by year of date, top 2 series, keeping Margin > 0, "
+            "ranked by Margin, with the rest as Other. net is gross - tax. Margin is sum(net) / sum(gross).",
         ),
         (
             chart("KPI", "region", "MAX Price", limit=3, where=[("n", "BETWEEN", "1", "5")]),
@@ -44,7 +65,8 @@ def test_a_spec_reads_as_one_sentence(spec, sentence):
 
 @pytest.mark.parametrize("name", ChartSpec.model_fields)
 def test_no_change_goes_unreported(name):
-    found = changes(PLAIN, PLAIN.model_copy(update={name: getattr(FULL, name)}))
+    other = FULL if getattr(FULL, name) != getattr(PLAIN, name) else ANALYSIS
+    found = changes(PLAIN, PLAIN.model_copy(update={name: getattr(other, name)}))
     assert found
     assert all(change.before != change.after for change in found)
 

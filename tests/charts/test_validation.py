@@ -3,7 +3,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from chartside.charts.spec import ChartType, FilterOperator
-from chartside.charts.validation import missing_columns, validate
+from chartside.charts.validation import validate
 from chartside.core.errors import ErrorCode, Failure
 from chartside.sources.source import Column, ColumnType
 from support.chart_specs import chart
@@ -83,14 +83,8 @@ def test_switching_only_the_type_stays_valid(kind):
         "sort": "X_DESCENDING",
         "limit": 3,
     }
-    assert validate(chart(kind, "day", "SUM amount", "COUNT", **settings), COLUMNS) is None
-
-
-def test_missing_columns_are_listed_once_each():
-    spec = chart(
-        "BAR", "month", "SUM net", "MAX net", "COUNT", series="region", where=[("city", "IN", "Brno")]
-    )
-    assert missing_columns(spec, COLUMNS) == ["month", "net", "city"]
+    x = "amount" if kind == "HISTOGRAM" else "day"
+    assert validate(chart(kind, x, "SUM amount", "COUNT", **settings), COLUMNS).spec.type == kind
 
 
 @given(

@@ -7,7 +7,7 @@ from decimal import Decimal
 import pytest
 
 from chartside.core.errors import ErrorCode, Failure
-from support.chart_specs import chart
+from support.chart_specs import chart, computed
 from support.source_kinds import Postgres
 
 
@@ -17,7 +17,7 @@ def postgres(shared_world, remote):
 
 
 async def chart_data(reader, source, spec, zone, now=None):
-    return await reader.compute(source, spec, zone, now or datetime.now(UTC))
+    return await computed(reader, source, spec, zone, now or datetime.now(UTC))
 
 
 async def rows_of(reader, source, spec, zone="UTC", **options):

@@ -13,7 +13,7 @@ from zoneinfo import ZoneInfo
 from sqlglot import exp
 
 from chartside.sources.connections.durations import SECONDS
-from chartside.sources.dialect import Dialect, Sql, stored
+from chartside.sources.dialect import Dialect, Digits, Sql, call, stored
 from chartside.sources.source import Column, ColumnType
 
 # The decimal that a FLOAT or DOUBLE is read as.
@@ -24,17 +24,12 @@ _TIMESTAMP_SECONDS = 2**32  # a TIMESTAMP is from 1970 to 2106 at most
 _SCAN_SECONDS = 3 * 86_400  # no zone changes its clocks twice in this time
 
 
-def _call(function: str, *arguments: Sql | str | int) -> Sql:
-    """Written as it is: sqlglot would replace some of these functions by others that are not quite equal."""
-    return exp.Anonymous(this=function, expressions=[exp.convert(each, copy=True) for each in arguments])
-
-
 def _cast(value: Sql, type_: str) -> Sql:
     return exp.Cast(this=value.copy(), to=exp.DataType(this=exp.DataType.Type.USERDEFINED, kind=type_))
 
 
 def _added(moment: Sql, count: Sql, unit: str) -> Sql:
-    return _call("DATE_ADD", moment, exp.Interval(this=exp.paren(count), unit=exp.var(unit)))
+    return call("DATE_ADD", moment, exp.Interval(this=exp.paren(count), unit=exp.var(unit)))
 
 
 @cache
@@ -57,14 +52,12 @@ def _offsets(time_zone: str) -> tuple[str, str]:
 def _float_as_decimal(it: Sql, is_single: bool) -> Sql:
     """A DOUBLE to 15 digits, and a FLOAT to the fewest that tell it from its neighbours, as PostgreSQL reads them."""
     # A cast would clip a huge number without a word. EXP overflows on it, which is an error.
-    checked = _call("IF", _call("ABS", it) < exp.Literal.number("1e30"), it, _call("EXP", _call("ABS", it)))
+    checked = call("IF", call("ABS", it) < exp.Literal.number("1e30"), it, call("EXP", call("ABS", it)))
     exact = _cast(checked, f"DECIMAL({FLOAT_PRECISION}, {FLOAT_SCALE})")
-    magnitude = _call(
-        "FLOOR", _call("LOG10", _call("GREATEST", _call("ABS", it), exp.Literal.number("1e-30")))
-    )
+    magnitude = call("FLOOR", call("LOG10", call("GREATEST", call("ABS", it), exp.Literal.number("1e-30"))))
 
     def rounded(digits: int) -> Sql:
-        return _call("ROUND", exact, exp.Literal.number(digits - 1) - magnitude)
+        return call("ROUND", exact, exp.Literal.number(digits - 1) - magnitude)
 
     if not is_single:
         return rounded(15)
@@ -81,9 +74,9 @@ class MySql(Dialect):
         it, sql_type = stored(column.key), column.sql_type
         if column.type is ColumnType.TEXT:
             if sql_type in _BINARY:
-                it = _call("HEX", it)
+                it = call("HEX", it)
             elif sql_type.removeprefix("multi") in _SHAPES:
-                it = _call("ST_AsText", it)
+                it = call("ST_AsText", it)
             return _cast(_cast(it, "CHAR"), "BINARY")
         if is_valid := self.is_valid_date(column):
             return exp.case().when(is_valid, it)
@@ -92,17 +85,17 @@ class MySql(Dialect):
         if sql_type in ("float", "double"):
             return _float_as_decimal(it, sql_type == "float")
         if sql_type == SECONDS:
-            return _cast(_call("TIME_TO_SEC", it), "DECIMAL(20, 6)")
+            return _cast(call("TIME_TO_SEC", it), "DECIMAL(20, 6)")
         if sql_type == "year":
-            return _call("NULLIF", _cast(it, "SIGNED"), 0)
+            return call("NULLIF", _cast(it, "SIGNED"), 0)
         return _cast(it, "UNSIGNED") if sql_type == "bit" else it
 
     def is_valid_date(self, column: Column) -> Sql | None:
         if column.type not in (ColumnType.DATE, ColumnType.DATETIME):
             return None
         it = stored(column.key)
-        last_day = _call("DAYOFMONTH", _call("LAST_DAY", it))
-        return exp.and_(_call("YEAR", it) > 0, _call("DAYOFMONTH", it).between(1, last_day))
+        last_day = call("DAYOFMONTH", call("LAST_DAY", it))
+        return exp.and_(call("YEAR", it) > 0, call("DAYOFMONTH", it).between(1, last_day))
 
     def index_condition(self, column: Column, texts: Sequence[str]) -> Sql | None:
         collation = column.sql_type.partition(" ")[2]
@@ -118,7 +111,7 @@ class MySql(Dialect):
 
     def lower(self, text: Sql) -> Sql:
         unicode = exp.Collate(this=_cast(text, "CHAR"), expression=exp.var("utf8mb4_unicode_520_ci"))
-        return _cast(_call("LOWER", unicode), "BINARY")
+        return _cast(call("LOWER", unicode), "BINARY")
 
     def is_instant(self, column: Column) -> bool:
         return column.sql_type == "timestamp"
@@ -126,22 +119,22 @@ class MySql(Dialect):
     def wall_time(self, instant: Sql, time_zone: str) -> Sql:
         # CONVERT_TZ needs zone tables that many servers lack, so the query brings the zone's offsets with it.
         starts, offsets = map(exp.var, _offsets(time_zone))
-        place = _call("INTERVAL", _call("UNIX_TIMESTAMP", instant), starts)
-        moved = _added(instant, _cast(_call("ELT", place, offsets), "SIGNED"), "SECOND")
+        place = call("INTERVAL", call("UNIX_TIMESTAMP", instant), starts)
+        moved = _added(instant, _cast(call("ELT", place, offsets), "SIGNED"), "SECOND")
         return _cast(moved, "DATETIME(6)")
 
     def period(self, moment: Sql, grain: str) -> Sql:
         if grain == "hour":
-            return _cast(_call("DATE_FORMAT", moment, "%Y-%m-%d %H:00:00"), "DATETIME")
+            return _cast(call("DATE_FORMAT", moment, "%Y-%m-%d %H:00:00"), "DATETIME")
         if grain == "week":
-            moment = _added(moment, -_call("WEEKDAY", moment), "DAY")
+            moment = _added(moment, -call("WEEKDAY", moment), "DAY")
         elif grain == "month":
-            moment = _call("DATE_FORMAT", moment, "%Y-%m-01")
+            moment = call("DATE_FORMAT", moment, "%Y-%m-01")
         elif grain == "quarter":
-            start = _call("ELT", _call("QUARTER", moment), *(f"%Y-{month:02}-01" for month in (1, 4, 7, 10)))
-            moment = _call("DATE_FORMAT", moment, start)
+            start = call("ELT", call("QUARTER", moment), *(f"%Y-{month:02}-01" for month in (1, 4, 7, 10)))
+            moment = call("DATE_FORMAT", moment, start)
         elif grain == "year":
-            moment = _call("DATE_FORMAT", moment, "%Y-01-01")
+            moment = call("DATE_FORMAT", moment, "%Y-01-01")
         return _cast(moment, "DATE")
 
     def moment(self, value: date) -> Sql:
@@ -153,6 +146,34 @@ class MySql(Dialect):
         if column.type is ColumnType.TEXT:
             return [value.decode() if isinstance(value, bytes) else value for value in values]
         return super().decode(values, column)
+
+    def widened(self, number: Sql, digits: Digits) -> Sql:
+        # A cast to too few digits would clip the number without a word.
+        return _cast(number, f"DECIMAL({FLOAT_PRECISION}, {digits.scale})")
+
+    def snapped(self, number: Sql, scale: int) -> Sql:
+        return self.widened(number, Digits(0, scale))
+
+    def characters(self, text: Sql) -> Sql:
+        return exp.Collate(this=_cast(text, "CHAR"), expression=exp.var("utf8mb4_bin"))
+
+    def text(self, characters: Sql) -> Sql:
+        return _cast(characters, "BINARY")
+
+    def at_midnight(self, day: Sql) -> Sql:
+        return _cast(day, "DATETIME(6)")
+
+    def date_part(self, part: str, moment: Sql) -> Sql:
+        if part == "isodow":
+            return call("WEEKDAY", moment) + 1
+        name = {"week": "WEEKOFYEAR", "day": "DAYOFMONTH", "doy": "DAYOFYEAR"}.get(part, part.upper())
+        return call(name, moment)
+
+    def added(self, moment: Sql, count: Sql, unit: str) -> Sql:
+        return _added(moment, count, unit.upper())
+
+    def days_between(self, first: Sql, last: Sql) -> Sql:
+        return call("DATEDIFF", last, first)
 
 
 MYSQL_DIALECT = MySql()

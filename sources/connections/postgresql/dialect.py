@@ -3,7 +3,7 @@
 from sqlglot import exp
 
 from chartside.sources.connections.durations import SECONDS
-from chartside.sources.dialect import Dialect, Sql, stored
+from chartside.sources.dialect import Dialect, Digits, Sql, call, stored
 from chartside.sources.source import Column, ColumnType
 
 _INTEGERS = frozenset({"int2", "int4", "int8"})
@@ -65,6 +65,18 @@ class Postgres(Dialect):
 
     def approximate(self, number: Sql, column: Column) -> Sql:
         return exp.cast(number, "decimal")
+
+    def digits(self, column: Column) -> Digits | None:
+        return Digits(19, 0)  # any will do, since `widened` needs none
+
+    def widened(self, number: Sql, digits: Digits) -> Sql:
+        return exp.cast(number, "decimal")
+
+    def characters(self, text: Sql) -> Sql:
+        return self.build('CAST(it AS text) COLLATE "default"', it=text)
+
+    def date_text(self, day: Sql) -> Sql:
+        return call("to_char", day, "YYYY-MM-DD")
 
 
 POSTGRES = Postgres()

@@ -2,7 +2,7 @@
 
 from sqlglot import exp
 
-from chartside.sources.dialect import Sql
+from chartside.sources.dialect import Sql, call
 
 from .type_names import TrinoType
 
@@ -10,11 +10,6 @@ from .type_names import TrinoType
 _JSON_VALUES = frozenset(
     {"boolean", "tinyint", "smallint", "integer", "bigint", "real", "double", "decimal", "varchar", "json"}
 )
-
-
-def call(function: str, *arguments: Sql) -> Sql:
-    """A call that sqlglot writes as it is."""
-    return exp.Anonymous(this=function, expressions=[argument.copy() for argument in arguments])
 
 
 def as_text(value: Sql, kind: TrinoType) -> Sql:

@@ -13,10 +13,10 @@ from sqlglot import exp
 
 from chartside.core.decimals import EXACT
 from chartside.sources.connections.durations import SECONDS
-from chartside.sources.dialect import Dialect, Sql, stored
+from chartside.sources.dialect import Dialect, Digits, Sql, call, stored
 from chartside.sources.source import Column, ColumnType
 
-from .as_text import as_text, call
+from .as_text import as_text
 from .type_names import TrinoType, parse_type
 
 FLOATS = ("real", "double")
@@ -135,6 +135,21 @@ class Trino(Dialect):
             return super().moment(value)
         zone = " with time zone" if value.tzinfo else ""
         return self.build(f"CAST(it AS timestamp(6){zone})", it=value.isoformat(" "))
+
+    def digits(self, column: Column) -> Digits | None:
+        return None if _is_summed_in_parts(column) else super().digits(column)
+
+    def at_midnight(self, day: Sql) -> Sql:
+        return self.build("CAST(it AS timestamp(6))", it=day)
+
+    def date_part(self, part: str, moment: Sql) -> Sql:
+        return call({"doy": "day_of_year", "isodow": "day_of_week"}.get(part, part), moment)
+
+    def added(self, moment: Sql, count: Sql, unit: str) -> Sql:
+        return call("date_add", unit, count, moment)
+
+    def days_between(self, first: Sql, last: Sql) -> Sql:
+        return call("date_diff", "day", first, last)
 
     def decode(self, values: list[Any], column: Column) -> list[Any]:
         if _is_summed_in_parts(column):

@@ -7,6 +7,7 @@ from request_set import TABLES, judge, load
 
 from chartside.assistant.builtin import intents
 from chartside.assistant.builtin.answers import answer
+from support.chart_specs import computed
 from support.source_kinds import Upload
 
 OUTCOMES = {
@@ -26,7 +27,7 @@ async def compute(shared_world):
     uploads = Upload(shared_world)
     sources = {name: await uploads.of_text(path.read_text()) for name, path in TABLES.items()}
     reader = shared_world.server.services.data
-    return lambda name, spec: reader.compute(sources[name], spec, "UTC", datetime.now(UTC))
+    return lambda name, spec: computed(reader, sources[name], spec, "UTC", datetime.now(UTC))
 
 
 async def verdict(request, compute):

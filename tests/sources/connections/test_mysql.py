@@ -16,7 +16,7 @@ from chartside.sources.connections import pool
 from chartside.sources.connections.mysql import link as mysql_link
 from chartside.sources.connections.pool import RemoteDatabases
 from support.certificates import self_signed
-from support.chart_specs import chart
+from support.chart_specs import chart, computed
 from support.client import eventually
 from support.databases import execute
 from support.mysql import MySql, mysql_server
@@ -95,12 +95,12 @@ async def odd(shared_world, mysql):
     ],
 )
 async def test_each_type_is_read_exactly(reader, odd, spec, rows):
-    assert (await reader.compute(odd, spec, "UTC", datetime.now(UTC))).rows == rows
+    assert (await computed(reader, odd, spec, "UTC", datetime.now(UTC))).rows == rows
 
 
 async def test_a_number_too_large_for_a_decimal_is_refused(shared_world, mysql, reader, odd):
     vast = await MySql(shared_world, mysql).table(odd.address, "vast")
-    failure = await refusal(reader.compute(vast, chart("KPI", None, "SUM n"), "UTC", datetime.now(UTC)))
+    failure = await refusal(computed(reader, vast, chart("KPI", None, "SUM n"), "UTC", datetime.now(UTC)))
     assert "out of range" in failure.message
 
 

@@ -12,7 +12,7 @@ from chartside.charts.profiles import CONNECTION_BOUNDS, make_profile
 from chartside.core.errors import ErrorCode, Failure
 from chartside.sources.connections.address import RemoteAddress
 from chartside.sources.connections.pool import RemoteDatabases
-from support.chart_specs import chart
+from support.chart_specs import chart, computed
 from support.client import eventually
 from support.databases import execute
 from support.remote_database import HOST
@@ -45,7 +45,7 @@ async def databases(cluster_url, request):
 @pytest.fixture(scope="module")
 def rows_of(reader):
     async def compute(source, spec, zone="UTC"):
-        return (await reader.compute(source, spec, zone, datetime.now(UTC))).rows
+        return (await computed(reader, source, spec, zone, datetime.now(UTC))).rows
 
     return compute
 

@@ -12,7 +12,7 @@ import pytest
 from chartside.core.errors import Failure
 from chartside.sources.uploads import store
 from chartside.sources.uploads.engine import QueryEngine
-from support.chart_specs import chart
+from support.chart_specs import chart, computed
 from support.client import eventually
 from support.source_kinds import Upload
 
@@ -91,8 +91,8 @@ async def test_numbers_beyond_38_digits_stay_exact(world):
     huge, tiny = "1" + "0" * 50 + ".5", "0." + "0" * 40 + "1"
     source = await Upload(world).of_text(f"n\n{huge}\n{tiny}\n0.01\n0.02\n")
     measures = ("SUM n", "MEDIAN n", "MIN n", "MAX n")
-    table = await world.server.services.data.compute(
-        source, chart("KPI", None, *measures), "UTC", datetime.now(UTC)
+    table = await computed(
+        world.server.services.data, source, chart("KPI", None, *measures), "UTC", datetime.now(UTC)
     )
     exact_sum = "1" + "0" * 50 + ".53" + "0" * 38 + "1"
     assert table.rows == [[Decimal(exact_sum), Decimal("0.015"), Decimal(tiny), Decimal(huge)]]

@@ -1,0 +1,192 @@
+"""A spec with its names resolved against a dataset's columns, and its formulas parsed."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import date
+from functools import lru_cache
+from typing import NamedTuple
+
+from chartside.core.errors import ErrorCode, Failure, invalid
+from chartside.sources.source import Column, ColumnType
+
+from .formulas import build
+from .formulas.build import HOLDS, FormulaError
+from .formulas.names import Names, UnknownColumn, is_measure
+from .formulas.parse import parse_formula
+from .formulas.tree import Join, Node, Op, joins_of
+from .shape import COUNTS, DATES, FRACTIONS, base_name, effective, measure_name
+from .spec import Aggregate, ChartSpec, Filter, Measure
+
+_NAMES_LISTED = 50
+
+
+class MissingColumn(Failure):
+    """Its message lists the dataset's other columns, which not everyone who sees a chart may know."""
+
+    def __init__(self, field: str, message: str, column: str) -> None:
+        super().__init__(ErrorCode.INVALID_INPUT, message, field)
+        self.column = column
+
+
+class PlannedMeasure(NamedTuple):
+    spec: Measure
+    node: Node  # holds an aggregate, unless the chart plots each row's own value
+    column: Column  # of the result
+
+    @property
+    def grouped(self) -> bool:
+        return self.node.has(Op.AGGREGATE)
+
+
+class Plan(NamedTuple):
+    spec: ChartSpec  # without the settings that its type ignores
+    x: Column | None
+    series: Column | None
+    measures: tuple[PlannedMeasure, ...]
+    filters: tuple[tuple[Filter, Column], ...]
+    result_filters: tuple[tuple[Filter, int], ...]  # each with its measure's place
+    sorted_by: int  # a measure's place
+    columns: tuple[Column, ...]  # all that the spec reads, also where its type ignores a setting
+
+    @property
+    def joins(self) -> list[Join]:
+        return list(dict.fromkeys(join for column in self.columns for join in joins_of(column)))
+
+    @property
+    def related_dataset_ids(self) -> list[str]:
+        return list(dict.fromkeys(join.dataset_id for join in self.joins))
+
+
+def make_plan(spec: ChartSpec, columns: Sequence[Column], today: date) -> Plan:
+    """Raises INVALID_INPUT for a name or formula that does not fit. See validation.py for the other checks."""
+    return _make_plan(spec, tuple(columns), today)
+
+
+@lru_cache(maxsize=512)
+def _make_plan(spec: ChartSpec, columns: tuple[Column, ...], today: date) -> Plan:
+    names = Names(columns, spec.fields, today)
+    taken = {column.name for column in columns}
+    used = []
+    for each in spec.fields:
+        if each.name in taken:
+            raise invalid(
+                "spec.fields", f'There is already a column or field "{each.name}". Choose another name.'
+            )
+        taken.add(each.name)
+        used.append(_column(names, each.name, "spec.fields"))
+    x, series = (
+        None if name is None else _row_column(names, name, field)
+        for name, field in ((spec.x, "spec.x"), (spec.series, "spec.series"))
+    )
+    measures = tuple(_measure(names, measure) for measure in spec.measures)
+    filters = tuple((rule, _row_column(names, rule.column, "spec.filters")) for rule in spec.filters)
+    used += [each for each in (x, series) if each]
+    used += [column for _, column in filters] + [each for m in measures for each in m.node.columns()]
+    shown = effective(spec)
+    return Plan(
+        shown,
+        x if shown.x else None,
+        series if shown.series else None,
+        measures,
+        filters,
+        tuple((rule, _place_of(rule.column, spec, "spec.resultFilters")) for rule in shown.result_filters),
+        _place_of(shown.sort_by, spec, "spec.sortBy") if shown.sort_by else 0,
+        tuple(dict.fromkeys(read for column in used for read in build.column(column).columns())),
+    )
+
+
+@contextmanager
+def explaining_formula(field: str, name: str) -> Iterator[None]:
+    try:
+        yield
+    except FormulaError as error:
+        message = f'In the formula "{name}", {error}'
+        message += "" if message.endswith((".", "?")) else "."
+        if isinstance(unknown := error.__cause__, UnknownColumn):
+            raise MissingColumn(field, message, unknown.name) from None
+        raise invalid(field, message) from None
+
+
+def _column(names: Names, name: str, field: str) -> Column:
+    with explaining_formula("spec.fields", name):
+        if column := names.column(name):
+            return column
+    known = names.all()
+    listed = ", ".join(f'"{each}"' for each in known[:_NAMES_LISTED])
+    more = f" and {len(known) - _NAMES_LISTED} more" if len(known) > _NAMES_LISTED else ""
+    raise MissingColumn(field, f'There is no column "{name}". The columns are {listed}{more}.', name)
+
+
+def _row_column(names: Names, name: str, field: str) -> Column:
+    column = _column(names, name, field)
+    if is_measure(column):
+        raise invalid(
+            field, f'"{name}" is worked out for groups, so it can be a measure, or in resultFilters.'
+        )
+    return column
+
+
+def _measure(names: Names, measure: Measure) -> PlannedMeasure:
+    name, how = measure_name(measure), measure.aggregate
+    operand = None
+    if measure.formula is not None:
+        if measure.column is not None:
+            raise invalid("spec.measures", "A measure takes a column or a formula, not both.")
+        with explaining_formula("spec.measures", name):
+            operand = parse_formula(measure.formula, names)
+            if how is None and not operand.has(Op.AGGREGATE):
+                raise FormulaError(f"an aggregate is needed, as in sum({measure.formula[:80]})")
+    elif measure.column is not None:
+        operand = names.value_of(_column(names, measure.column, "spec.measures"))
+    elif how is not Aggregate.COUNT:
+        raise invalid("spec.measures", "A measure needs a column or a formula, unless it is a COUNT of rows.")
+    subject = measure.column or measure.formula
+    if operand and operand.has(Op.AGGREGATE):
+        if how is not None:
+            raise invalid(
+                "spec.measures", f'"{subject}" is already worked out for groups: leave out the aggregate.'
+            )
+        with explaining_formula("spec.measures", name):
+            require_grouped(operand)
+        node = operand
+    elif how is None:
+        assert operand is not None
+        node = operand
+    else:
+        kind = operand.type if operand else None
+        extreme_date = kind in DATES and how in (Aggregate.MIN, Aggregate.MAX)
+        if kind not in (None, ColumnType.NUMBER) and how not in COUNTS and not extreme_date:
+            assert kind is not None
+            raise invalid(
+                "spec.measures", f'{how} needs numbers, but "{subject}" holds {HOLDS[kind]}. COUNT takes any.'
+            )
+        node = build.aggregate(how, operand)
+    labels = node.detail.labels if isinstance(node.detail, Column) else ()
+    is_fraction = measure.calculation and measure.calculation.kind in FRACTIONS
+    unit = node.unit.name if node.unit and not is_fraction else None
+    return PlannedMeasure(
+        measure, node, Column(name, node.type or ColumnType.NUMBER, unit_column=unit, labels=labels)
+    )
+
+
+def require_grouped(node: Node) -> None:
+    """In a formula for groups, a row's value may only stand inside an aggregate."""
+    if node.op is Op.WINDOW:
+        raise FormulaError(
+            "OVER works on rows: put it inside an aggregate, or give the measure a calculation"
+        )
+    if isinstance(node.detail, Column):
+        raise FormulaError(f'"{node.detail.name}" must stand inside an aggregate, such as sum or max')
+    if node.op is not Op.AGGREGATE:
+        for argument in node.arguments:
+            require_grouped(argument)
+
+
+def _place_of(name: str, spec: ChartSpec, field: str) -> int:
+    """A measure is known by its name, and else by that without its calculation, or by its column."""
+    for spelling in (measure_name, base_name, lambda measure: measure.column or measure.formula or ""):
+        for place, measure in enumerate(spec.measures):
+            if spelling(measure).casefold() == name.casefold():
+                return place
+    known = ", ".join(f'"{measure_name(measure)}"' for measure in spec.measures)
+    raise invalid(field, f'There is no measure "{name}". The measures are {known}.')
