@@ -32,7 +32,7 @@ from . import limits
 from .options import ReadOptions
 from .parsed import ParsedTable
 
-__all__ = ["ParsedTable", "Progress", "read_table", "start_worker_ahead"]
+__all__ = ["ParsedTable", "Progress", "read_table"]
 
 Progress = Callable[[str, float], None]
 """Called on the event loop with "reading" or "converting", and that stage's fraction."""
@@ -69,11 +69,6 @@ async def read_table(
         return await loop.run_in_executor(_threads, reading.run)
     finally:
         reading.cancel()
-
-
-def start_worker_ahead() -> None:
-    """Call when a file is on its way, so that its worker starts while the file arrives. Does not block."""
-    _threads.submit(lambda: _idle.keep(_idle.take() or _Worker()))
 
 
 class _Worker:

@@ -93,9 +93,6 @@ async def test_a_worker_serves_the_next_file_and_ends_when_idle(monkeypatch):
     monkeypatch.setattr(load, "IDLE_SECONDS", 0.01)
     assert (await upload("b\nx\n")).preview(5).rows == [["x"]]
     await until(lambda: not worker.is_running())
-    monkeypatch.undo()
-    load.start_worker_ahead()
-    await until(workers)
 
 
 async def start_long_read():
