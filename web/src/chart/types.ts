@@ -1,15 +1,20 @@
 import {
+  Bubbles,
   ChartArea,
   ChartBar,
   ChartColumn,
   ChartLine,
+  ChartNoAxesColumn,
   ChartPie,
   ChartScatter,
   Donut,
+  Funnel,
   Grid3x3,
   Hash,
   type LucideIcon,
   Table2,
+  TableProperties,
+  TrendingUp,
 } from "lucide-react";
 import type { ChartType, SpecFragment } from "@/gql/graphql";
 import type { Language } from "@/i18n";
@@ -50,4 +55,32 @@ export const CHART_TYPES: Record<ChartType, Traits> = {
   HEATMAP: { icon: Grid3x3, name: { en: "Heatmap", cs: "Teplotní mapa" }, ignores: ["stacking"] },
   KPI: { icon: Hash, name: { en: "Number", cs: "Číslo" }, ignores: ["x", "series", "sort", "stacking"] },
   TABLE: { icon: Table2, name: { en: "Table", cs: "Tabulka" }, ignores: ["stacking"] },
+  PIVOT: {
+    icon: TableProperties,
+    name: { en: "Pivot", cs: "Kontingenční tabulka" },
+    ignores: ["stacking"],
+    prefersCategories: true,
+  },
+  TREND: {
+    icon: TrendingUp,
+    name: { en: "Trend", cs: "Trend" },
+    ignores: ["series", "limit", "sort", "stacking"],
+  },
+  HISTOGRAM: {
+    icon: ChartNoAxesColumn,
+    name: { en: "Histogram", cs: "Histogram" },
+    ignores: ["timeGrain", "limit", "sort"],
+  },
+  FUNNEL: {
+    icon: Funnel,
+    name: { en: "Funnel", cs: "Trychtýř" },
+    ignores: ["series", "stacking"],
+    prefersCategories: true,
+  },
+  BUBBLE: {
+    icon: Bubbles,
+    name: { en: "Bubble", cs: "Bublinový" },
+    ignores: ["stacking"],
+    prefersCategories: true,
+  },
 };
