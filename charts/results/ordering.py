@@ -7,6 +7,8 @@ from typing import Any
 from chartside.core.folding import fold
 from chartside.sources.source import Column, ColumnType
 
+from .calendar_order import calendar_places
+
 _DIGITS = re.compile(r"([0-9]{1,100})")
 _COMPARED_LENGTH = 500
 
@@ -20,7 +22,8 @@ def ranks(
         places = {label: place for place, label in enumerate(column.labels)}
         ordered = sorted(present, key=lambda label: (places.get(label, len(places)), label))
     elif column.type is ColumnType.TEXT and not plain:
-        ordered = sorted(present, key=_natural_key)
+        dated = calendar_places(present)
+        ordered = sorted(present, key=lambda text: (text not in dated, dated.get(text), _natural_key(text)))
     else:
         ordered = sorted(present)
     return {value: place for place, value in enumerate([*(ordered[::-1] if descending else ordered), None])}
