@@ -114,7 +114,7 @@ class Team:
 
 
 @asynccontextmanager
-async def _team(bench: Bench) -> AsyncIterator[Team]:
+async def open_team(bench: Bench) -> AsyncIterator[Team]:
     url = await bench.database()
     await migrate(url)
     with bench.chartside(url) as server:
@@ -135,7 +135,7 @@ def _write(bench: Bench, table: str, rows: int, extension: str) -> Path:
 
 
 async def chart_data(bench: Bench) -> None:
-    async with _team(bench) as team:
+    async with open_team(bench) as team:
         for rows in (30_000, 3_000_000):
             for table in TABLES:
                 print(f"{table}, {rows:,} rows")
@@ -231,7 +231,7 @@ async def _beside_another_team(team: Team, large: str) -> None:
 
 async def chart_memory(bench: Bench) -> None:
     """The server's peak at the limit of rows, with many charts asked for at once."""
-    async with _team(bench) as team:
+    async with open_team(bench) as team:
         process, peak = psutil.Process(team.server.process.pid), 0
 
         async def watch() -> None:

@@ -20,6 +20,7 @@ MODULES = {
     "browser": "browser",
     "chart_data": "chart_data",
     "chart_memory": "chart_data",
+    "tpch": "tpch",
     "scale": "scale",
 }
 

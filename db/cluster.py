@@ -27,6 +27,7 @@ _SETTINGS = {
     "unix_socket_directories": ".",  # the data folder, which only its owner can enter
     "shared_buffers": "256MB",
     "max_wal_size": "2GB",
+    "max_locks_per_transaction": "1024",  # upgrading from 0.1.0 drops a table for each upload
     # A failing row or statement could quote a message.
     "log_error_verbosity": "terse",
     "log_min_error_statement": "panic",

@@ -17,6 +17,10 @@ ROWS = "data { rows }"
 async def queries(world, monkeypatch):
     """The SQL that reaches DuckDB. A query that mentions a value in `held` waits until `release` is set."""
     await eventually(lambda: world.sql("select from upload having count(*) = count(profile)"))
+    # Once for each dataset, a chart over time also asks where its dates begin and end.
+    await world.owner.chart(
+        await new_chart(world.owner, world.dashboard, world.dataset, filters=without("None")), ROWS
+    )
     seen = SimpleNamespace(sql=[], held=set(), release=asyncio.Event(), cancelled=[])
     fetch = QueryEngine.fetch
 
@@ -68,7 +72,7 @@ async def test_a_result_is_reused_only_by_those_who_may_see_it(world, queries):
 async def test_follow_ups_that_coarsen_or_reorder_need_no_scan(world, queries):
     average = [{"column": "revenue", "aggregate": "AVERAGE"}]
     for spec, rows in (
-        ({"timeGrain": "MONTH", "series": "region", "measures": average}, 4),
+        ({"timeGrain": "MONTH", "series": "region", "measures": average}, 2 * 15),
         ({"timeGrain": "YEAR", "type": "LINE"}, [["2025-01-01", 600.6], ["2026-01-01", 400.4]]),
         ({"timeGrain": "QUARTER", "measures": average, "limit": 1}, [["2025-01-01", 200.2]]),
         ({"x": "region", "timeGrain": None, "sort": "VALUE_DESCENDING"}, [["US", 600.6], ["EU", 400.4]]),
