@@ -170,3 +170,33 @@ async def test_the_chart_takes_the_room_of_a_closed_chat_panel(world, pages):
     await page.wait_for_function(
         "(least) => document.querySelector('figure svg').clientWidth > least", arg=beside_chat + 200
     )
+
+
+async def test_a_manual_edit_keeps_every_other_setting(world, pages):
+    margin = {
+        "formula": "sum(profit) / sum(revenue)",
+        "name": "Margin",
+        "calculation": {"kind": "DIFFERENCE", "periods": 1, "unit": "YEAR"},
+        "format": {"style": "PERCENT", "decimals": 1, "compact": True},
+        "mark": "LINE",
+        "secondAxis": True,
+    }
+    spec = REVENUE_SPEC | {
+        "measures": [*REVENUE_SPEC["measures"], margin],
+        "fields": [{"name": "profit", "formula": "revenue - cost_usd"}],
+        "resultFilters": [{"column": "Sum of revenue", "operator": "GT", "values": ["1"]}],
+        "sortBy": "Margin",
+        "series": "date",
+        "seriesPart": "MONTH",
+        "seriesLimit": 2,
+        "groupRest": True,
+        "binWidth": 5,
+        "referenceLines": [{"value": 100, "label": "Target"}],
+        "panels": True,
+    }
+    await world.owner.do("updateChart", "id", chartId=world.chart, expectedVersion=1, spec=spec)
+    page = await open_studio(pages, world, world.editor)
+    await page.get_by_label("X axis title").fill("When")
+    await apply(page)
+    chart = await world.owner.chart(world.chart, "compare(fromVersion: 2, toVersion: 3) { field after }")
+    assert chart["compare"] == [{"field": "X label", "after": "When"}]

@@ -142,7 +142,9 @@ function MeasureFields({
         columns={columns}
         none={t.rows}
         value={measure.column}
-        onChange={(column) => onChange({ column: column?.name ?? null, aggregate: fitting(column) })}
+        onChange={(column) =>
+          onChange({ ...measure, column: column?.name ?? null, formula: null, aggregate: fitting(column) })
+        }
       />
     </>
   );

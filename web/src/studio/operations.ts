@@ -18,7 +18,43 @@ graphql(`
     measures {
       column
       aggregate
+      formula
+      name
+      calculation {
+        kind
+        periods
+        unit
+        restartEvery
+      }
+      format {
+        style
+        currency
+        decimals
+        compact
+      }
+      mark
+      secondAxis
     }
+    fields {
+      name
+      formula
+    }
+    resultFilters {
+      column
+      operator
+      values
+    }
+    sortBy
+    seriesLimit
+    groupRest
+    xPart
+    seriesPart
+    binWidth
+    referenceLines {
+      value
+      label
+    }
+    panels
     filters {
       column
       operator

@@ -52,6 +52,8 @@ export const BLANK_VALUES: Record<FilterOperator, string[]> = {
   LAST: ["30", "DAY"],
   CURRENT: ["MONTH"],
   PREVIOUS: ["1", "MONTH"],
+  IS_MISSING: [],
+  IS_PRESENT: [],
 };
 
 export const takesList = (operator: FilterOperator) => BLANK_VALUES[operator].length === 0;
@@ -65,12 +67,23 @@ export function blankFilter({ name, type }: Column): Filter {
 export const tidyFilters = (filters: Filter[]) =>
   filters.map((each) => (takesList(each.operator) ? { ...each, values: each.values.filter(Boolean) } : each));
 
+export const ROW_COUNT: Measure = {
+  column: null,
+  aggregate: "COUNT",
+  formula: null,
+  name: null,
+  calculation: null,
+  format: null,
+  mark: null,
+  secondAxis: false,
+};
+
 /** The sum of the first number that is worth adding up, or else a count of rows. */
 export function likelyMeasure(columns: Column[], taken: (string | null | undefined)[]): Measure {
   const amount = columns.find(
     ({ name, type }) => type === "NUMBER" && !taken.includes(name) && !/(^|[_ ])(id|year)$/i.test(name),
   );
-  return amount ? { column: amount.name, aggregate: "SUM" } : { column: null, aggregate: "COUNT" };
+  return amount ? { ...ROW_COUNT, column: amount.name, aggregate: "SUM" } : ROW_COUNT;
 }
 
 /** A first chart that the server accepts for any table. */
