@@ -4,9 +4,10 @@ import { hasCode } from "@/api";
 import type { StudioChartFragment } from "@/gql/graphql";
 import { ErrorNote } from "@/ui/states";
 import { useAction } from "@/ui/useAction";
+import { useFormulaError } from "./formulaError";
 import { useT } from "./messages";
 import type { Editor } from "./operations";
-import { type Spec, tidyFilters } from "./spec";
+import { edited, type Spec } from "./spec";
 import { SpecFields } from "./SpecFields";
 
 /** Only the settings that were touched, so that a change from elsewhere shows through in the others. */
@@ -19,13 +20,12 @@ export function DesignPanel({ chart, editor }: { chart: StudioChartFragment; edi
   const t = useT();
   const [draft, setDraft] = useState<Draft>();
   const { busy, error, run } = useAction();
+  const formula = useFormulaError();
   const spec = { ...chart.spec, ...draft?.edits };
   const overtaken = draft && draft.since !== chart.version && !busy;
 
   async function apply() {
-    await editor.update({
-      spec: { ...spec, filters: draft?.edits.filters ? tidyFilters(spec.filters) : spec.filters },
-    });
+    await formula.send(edited(chart.spec, draft?.edits ?? {}), (sent) => editor.update({ spec: sent }));
     // What was typed while that was on its way is still to be applied.
     setDraft((now) => (now && now !== draft ? { ...now, since: chart.version + 1 } : undefined));
   }
@@ -41,6 +41,7 @@ export function DesignPanel({ chart, editor }: { chart: StudioChartFragment; edi
       <div className="relative min-h-0 flex-1 overflow-y-auto">
         <SpecFields
           spec={spec}
+          formulaError={draft && formula.error}
           columns={chart.dataset?.columns ?? []}
           onChange={(changes) =>
             setDraft((now) => ({ since: now?.since ?? chart.version, edits: { ...now?.edits, ...changes } }))
@@ -61,7 +62,12 @@ export function DesignPanel({ chart, editor }: { chart: StudioChartFragment; edi
             fullWidth
             variant="outline"
             isDisabled={!draft}
-            onPress={() => run(async () => setDraft(undefined))}
+            onPress={() =>
+              run(async () => {
+                setDraft(undefined);
+                formula.clear();
+              })
+            }
           >
             {t.discard}
           </Button>

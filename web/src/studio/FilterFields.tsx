@@ -1,20 +1,31 @@
 import { Input, TextArea } from "@heroui/react";
 import { entriesOf, SelectField } from "@/ui/fields";
 import { ColumnSelect } from "./controls";
-import { useT } from "./messages";
-import { BLANK_VALUES, blankFilter, type Column, type Filter, isDate, OPERATORS, takesList } from "./spec";
+import { useT } from "./specMessages";
+import {
+  BLANK_VALUES,
+  blankFilter,
+  type Column,
+  type Filter,
+  isDate,
+  operatorsFor,
+  takesList,
+  takesNothing,
+} from "./spec";
 
 interface Props {
   filter: Filter;
+  /** What to call the things that can be filtered. */
+  label: string;
   columns: Column[];
   onChange(filter: Filter): void;
 }
 
-export function FilterFields({ filter, columns, onChange }: Props) {
+export function FilterFields({ filter, label, columns, onChange }: Props) {
   const t = useT();
   const { operator, values } = filter;
   const column = columns.find(({ name }) => name === filter.column);
-  const operators = new Set([...(column ? OPERATORS[column.type] : []), operator]);
+  const operators = new Set([...(column ? operatorsFor(column) : []), operator]);
   const example = isDate(column) ? "2026-01-31" : undefined;
   const setValue = (index: number, value: string) =>
     onChange({ ...filter, values: values.with(index, value) });
@@ -40,6 +51,7 @@ export function FilterFields({ filter, columns, onChange }: Props) {
   );
 
   function valueFields() {
+    if (takesNothing(operator)) return null;
     if (operator === "BETWEEN")
       return (
         <>
@@ -72,7 +84,7 @@ export function FilterFields({ filter, columns, onChange }: Props) {
   return (
     <>
       <ColumnSelect
-        label={t.column}
+        label={label}
         hideLabel
         columns={columns}
         value={filter.column}
@@ -85,7 +97,11 @@ export function FilterFields({ filter, columns, onChange }: Props) {
         value={operator}
         onChange={(chosen) => {
           const alike = JSON.stringify(BLANK_VALUES[chosen]) === JSON.stringify(BLANK_VALUES[operator]);
-          onChange({ ...filter, operator: chosen, values: alike ? values : BLANK_VALUES[chosen] });
+          onChange({
+            ...filter,
+            operator: chosen,
+            values: alike && !takesNothing(chosen) ? values : BLANK_VALUES[chosen],
+          });
         }}
       />
       {valueFields()}

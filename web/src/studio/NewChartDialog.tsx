@@ -1,4 +1,4 @@
-import { useState } from "react";
+import { lazy, Suspense, useState } from "react";
 import { useLocation } from "wouter";
 import { graphql, mutate, useQuery } from "@/api";
 import { paths } from "@/app/paths";
@@ -9,10 +9,15 @@ import { Field, SelectField } from "@/ui/fields";
 import type { Values } from "@/ui/forms";
 import { useCommon } from "@/ui/messages";
 import { ErrorNote } from "@/ui/states";
+import { Disclosure } from "./controls";
+import { useFormulaError } from "./formulaError";
 import { useT } from "./messages";
 import { TeamDatasets } from "./operations";
-import { firstSpec } from "./spec";
+import { edited, type Spec } from "./spec";
+import { firstSpec, useTypeChange } from "./startingSpecs";
 import { TypePicker } from "./TypePicker";
+
+const Settings = lazy(() => import("./SpecFields").then((module) => ({ default: module.Settings })));
 
 const CreateChart = graphql(`
   mutation CreateChart($input: CreateChartInput!) {
@@ -38,6 +43,8 @@ export function NewChartDialog({ dashboardId, datasetId, onClose }: Props) {
   const [, navigate] = useLocation();
   const [chosen, setChosen] = useState(datasetId);
   const [type, setType] = useState<ChartType>("BAR");
+  const [edits, setEdits] = useState<Spec>();
+  const formula = useFormulaError();
   const { data, error } = useQuery(TeamDatasets, { teamId: useSession().team.id });
   const dashboards = data?.node?.__typename === "Team" ? data.node.dashboards : [];
   const datasets = [
@@ -47,13 +54,16 @@ export function NewChartDialog({ dashboardId, datasetId, onClose }: Props) {
       .flatMap((other) => other.datasets.map((each) => ({ ...each, name: `${other.name} / ${each.name}` }))),
   ];
   const dataset = datasets.find(({ id }) => id === chosen) ?? datasets[0];
+  const spec = dataset && (edits ?? firstSpec(type, dataset));
+  const changeType = useTypeChange();
 
   async function create(values: Values) {
-    if (!dataset) return;
-    const spec = firstSpec(type, dataset);
-    const chart = await mutate(CreateChart, {
-      input: { dashboardId, datasetId: dataset.id, name: values("name"), spec },
-    });
+    if (!dataset || !spec) return;
+    const chart = await formula.send(edited(spec, spec), (sent) =>
+      mutate(CreateChart, {
+        input: { dashboardId, datasetId: dataset.id, name: values("name"), spec: sent },
+      }),
+    );
     navigate(paths.studio(dashboardId, chart.id));
   }
 
@@ -73,10 +83,33 @@ export function NewChartDialog({ dashboardId, datasetId, onClose }: Props) {
           label={t.dataset}
           options={datasets.map(({ id, name }) => [id, name])}
           value={dataset?.id ?? ""}
-          onChange={setChosen}
+          onChange={(id) => {
+            setChosen(id);
+            setEdits(undefined);
+          }}
         />
       )}
-      <TypePicker value={type} onChange={setType} />
+      <TypePicker
+        value={type}
+        onChange={(picked) => {
+          setType(picked);
+          if (dataset && edits) setEdits({ ...edits, ...changeType(edits, picked, dataset.columns) });
+        }}
+      />
+      {dataset && spec && (
+        <Disclosure title={t.customize}>
+          <div className="mt-2 [&_.p-4]:px-0">
+            <Suspense>
+              <Settings
+                spec={spec}
+                columns={dataset.columns}
+                formulaError={formula.error}
+                onChange={(changes) => setEdits({ ...spec, ...changes })}
+              />
+            </Suspense>
+          </div>
+        </Disclosure>
+      )}
       <ErrorNote error={error} />
     </FormDialog>
   );

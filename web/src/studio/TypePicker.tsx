@@ -2,7 +2,7 @@ import { useId } from "react";
 import { CHART_TYPES } from "@/chart/types";
 import type { ChartType } from "@/gql/graphql";
 import { useLanguage } from "@/i18n";
-import { useT } from "./messages";
+import { useT } from "./specMessages";
 
 export function TypePicker({ value, onChange }: { value: ChartType; onChange(type: ChartType): void }) {
   const t = useT();

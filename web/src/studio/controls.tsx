@@ -1,8 +1,8 @@
-import { Plus, X } from "lucide-react";
-import type { ReactNode } from "react";
+import { ChevronRight, Plus, X } from "lucide-react";
+import { type ReactNode, useState } from "react";
 import { IconButton } from "@/ui/buttons";
-import { SelectField } from "@/ui/fields";
-import { useT } from "./messages";
+import { Field, SelectField } from "@/ui/fields";
+import { useT } from "./specMessages";
 import type { Column } from "./spec";
 
 export function Group({
@@ -25,9 +25,75 @@ export function Group({
   );
 }
 
+interface DisclosureProps {
+  title: string;
+  inUse?: boolean;
+  className?: string;
+  children: ReactNode;
+}
+
+/** Open once something in it is in use, and from then on until the user closes it. */
+export function useOpen(inUse = false) {
+  const [open, setOpen] = useState(inUse);
+  const [wasInUse, setWasInUse] = useState(inUse);
+  if (inUse !== wasInUse) {
+    setWasInUse(inUse);
+    if (inUse) setOpen(true);
+  }
+  return [open, () => setOpen(!open)] as const;
+}
+
+export function Disclosure({ title, inUse, className = "", children }: DisclosureProps) {
+  const [open, toggle] = useOpen(inUse);
+  return (
+    <div>
+      <button
+        type="button"
+        aria-expanded={open}
+        onClick={toggle}
+        className={`flex min-h-6 w-full cursor-pointer items-center gap-1 text-left text-sm text-muted -outline-offset-2 hover:text-foreground ${className}`}
+      >
+        <ChevronRight className={`size-4 shrink-0 ${open ? "rotate-90" : ""}`} />
+        {title}
+      </button>
+      {open && children}
+    </div>
+  );
+}
+
+interface NumberProps {
+  label: string;
+  placeholder?: string;
+  min?: number;
+  max?: number;
+  step?: "any";
+  value: number | null;
+  onChange(value: number | null): void;
+}
+
+export function NumberField({ label, value, onChange, ...input }: NumberProps) {
+  // The typed text stays while it stands for the value: "0.0" is on the way to "0.05".
+  const [typed, setTyped] = useState("");
+  const read = (text: string) => (text ? Number(text) : null);
+  return (
+    <Field
+      label={label}
+      type="number"
+      className="min-w-0"
+      input={input}
+      value={read(typed) === value ? typed : String(value ?? "")}
+      onChange={(text) => {
+        setTyped(text);
+        onChange(read(text));
+      }}
+    />
+  );
+}
+
 interface ColumnSelectProps {
   label: string;
   hideLabel?: boolean;
+  className?: string;
   columns: Column[];
   /** What to call no column, where that is allowed. */
   none?: string;
@@ -56,7 +122,7 @@ interface ListProps<Item> {
   least?: number;
   create(): Item | undefined;
   onChange(items: Item[]): void;
-  children(item: Item, change: (item: Item) => void): ReactNode;
+  children(item: Item, change: (item: Item) => void, index: number): ReactNode;
 }
 
 export function ListGroup<Item>({
@@ -82,7 +148,7 @@ export function ListGroup<Item>({
       {items.map((item, index) => (
         <div key={index} role="group" aria-label={itemLabel(index + 1)} className="flex items-start gap-1">
           <div className="grid min-w-0 flex-1 grid-cols-2 gap-2">
-            {children(item, (changed) => onChange(items.with(index, changed)))}
+            {children(item, (changed) => onChange(items.with(index, changed)), index)}
           </div>
           {items.length > least && (
             <IconButton

@@ -1,12 +1,5 @@
 import { CHART_TYPES } from "@/chart/types";
-import type {
-  ChartSpecInput,
-  ChartType,
-  ColumnType,
-  DatasetKind,
-  FilterOperator,
-  SpecFragment,
-} from "@/gql/graphql";
+import type { ChartType, ColumnType, FilterOperator, SpecFragment } from "@/gql/graphql";
 
 export type Spec = SpecFragment;
 export type Measure = Spec["measures"][number];
@@ -14,30 +7,46 @@ export type Filter = Spec["filters"][number];
 
 export interface Column {
   name: string;
-  type: ColumnType;
+  /** Null for a formula of the chart's own, whose type only the server knows. */
+  type: ColumnType | null;
+  /** A named formula for groups, such as a ratio of sums. It can only be a measure. */
+  isMeasure?: boolean;
 }
 
-interface Dataset {
-  kind: DatasetKind;
+export interface SpecProps {
+  spec: Spec;
   columns: Column[];
-  amountColumns: { name: string; unitColumn: string }[];
+  onChange(changes: Partial<Spec>): void;
 }
 
 export const isDate = (column?: Column) => column?.type === "DATE" || column?.type === "DATETIME";
 
+export const mayBeDate = (column?: Column) => isDate(column) || column?.type === null;
+
 export const uses = (type: ChartType, setting: keyof Spec) => !CHART_TYPES[type].ignores.includes(setting);
 
-const MEMBERSHIP = ["IN", "NOT_IN"] as const;
+/** Whether a measure can be drawn as bars or a line, and on a second axis. */
+export const mixesMarks = (type: ChartType) => ["BAR", "LINE", "AREA"].includes(type);
+
+/** Whether it has a value axis, and so can take reference lines and be drawn once for each series. */
+export const hasAxes = (type: ChartType) =>
+  mixesMarks(type) || ["HORIZONTAL_BAR", "SCATTER", "BUBBLE", "HISTOGRAM"].includes(type);
+
+const PRESENCE = ["IS_MISSING", "IS_PRESENT"] as const;
+const MEMBERSHIP = ["IN", "NOT_IN", ...PRESENCE] as const;
 const ORDERED = ["GTE", "GT", "LTE", "LT", "BETWEEN", ...MEMBERSHIP] as const;
 const DATED = ["LAST", "CURRENT", "PREVIOUS", ...ORDERED] as const;
 
-export const OPERATORS: Record<ColumnType, readonly [FilterOperator, ...FilterOperator[]]> = {
-  TEXT: [...MEMBERSHIP, "CONTAINS"],
+const OPERATORS: Record<ColumnType, readonly [FilterOperator, ...FilterOperator[]]> = {
+  TEXT: ["IN", "NOT_IN", "CONTAINS", ...PRESENCE],
   BOOLEAN: MEMBERSHIP,
   NUMBER: ORDERED,
   DATE: DATED,
   DATETIME: DATED,
 };
+
+export const operatorsFor = ({ type }: Column) =>
+  type ? OPERATORS[type] : ([...OPERATORS.TEXT, ...ORDERED, ...DATED] as const);
 
 /** The values that an operator takes, as they stand before any is filled in. */
 export const BLANK_VALUES: Record<FilterOperator, string[]> = {
@@ -56,49 +65,42 @@ export const BLANK_VALUES: Record<FilterOperator, string[]> = {
   IS_PRESENT: [],
 };
 
+export const takesNothing = (operator: FilterOperator) => PRESENCE.some((each) => each === operator);
+
 export const takesList = (operator: FilterOperator) => BLANK_VALUES[operator].length === 0;
 
-export function blankFilter({ name, type }: Column): Filter {
-  const [operator] = OPERATORS[type];
-  return { column: name, operator, values: BLANK_VALUES[operator] };
+export function blankFilter(column: Column): Filter {
+  const [operator] = operatorsFor(column);
+  return { column: column.name, operator, values: BLANK_VALUES[operator] };
 }
 
-/** Drops the empty lines that typing a list leaves. */
-export const tidyFilters = (filters: Filter[]) =>
-  filters.map((each) => (takesList(each.operator) ? { ...each, values: each.values.filter(Boolean) } : each));
-
-export const ROW_COUNT: Measure = {
-  column: null,
-  aggregate: "COUNT",
-  formula: null,
-  name: null,
-  calculation: null,
-  format: null,
-  mark: null,
-  secondAxis: false,
-};
-
-/** The sum of the first number that is worth adding up, or else a count of rows. */
-export function likelyMeasure(columns: Column[], taken: (string | null | undefined)[]): Measure {
-  const amount = columns.find(
-    ({ name, type }) => type === "NUMBER" && !taken.includes(name) && !/(^|[_ ])(id|year)$/i.test(name),
-  );
-  return amount ? { ...ROW_COUNT, column: amount.name, aggregate: "SUM" } : ROW_COUNT;
+/** The spec with these edits, less the empty lines that typing a list of values leaves. */
+export function edited(spec: Spec, edits: Partial<Spec>): Spec {
+  const result = { ...spec, ...edits };
+  for (const list of ["filters", "resultFilters"] as const) {
+    result[list] =
+      edits[list]?.map((each) =>
+        takesList(each.operator) ? { ...each, values: each.values.filter(Boolean) } : each,
+      ) ?? spec[list];
+  }
+  return result;
 }
 
-/** A first chart that the server accepts for any table. */
-export function firstSpec(type: ChartType, { kind, columns, amountColumns }: Dataset): ChartSpecInput {
-  const [date, text] = [columns.find(isDate), columns.find((each) => each.type === "TEXT")];
-  const x = (CHART_TYPES[type].prefersCategories ? (text ?? date) : (date ?? text)) ?? columns[0];
-  const measures = [likelyMeasure(columns, [uses(type, "x") ? x?.name : null])];
-  const spec: ChartSpecInput = { type, x: x?.name, timeGrain: isDate(x) ? "MONTH" : null, measures };
-  const currency = amountColumns.find(({ name }) => name === measures[0]?.column)?.unitColumn;
-  // A file has a column of currencies only if it has several. Saved invoices always do.
-  if (!currency || !(kind === "FILE" || uses(type, "series"))) return spec;
-  if (!uses(type, "x")) return { type: "TABLE", x: currency, measures };
+/** The dataset's columns, and then the chart's own formulas. */
+export const withFormulas = (columns: Column[], { fields }: Spec): Column[] => [
+  ...columns,
+  ...fields.filter(({ name }) => name).map(({ name }) => ({ name, type: null })),
+];
+
+/** A new x, with the settings that belong to it. */
+export function changeX(spec: Spec, old: Column | undefined, x: Column | undefined): Partial<Spec> {
+  const staysDate = isDate(old) && isDate(x);
+  const losesHours = x?.type === "DATE" && (spec.timeGrain ?? spec.xPart) === "HOUR";
   return {
-    ...spec,
-    type: uses(type, "series") ? type : "BAR",
-    series: spec.x === currency ? null : currency,
+    x: x?.name ?? null,
+    timeGrain: !isDate(x) ? null : !staysDate ? "MONTH" : losesHours ? "DAY" : spec.timeGrain,
+    xPart: staysDate && !losesHours ? spec.xPart : null,
+    binWidth: null,
+    ...((!x || x.name === spec.series) && { series: null, seriesPart: null }),
   };
 }
