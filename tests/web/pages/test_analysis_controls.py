@@ -81,7 +81,7 @@ async def test_a_sort_and_a_result_filter_follow_their_measure(world, pages):
     await kept.get_by_label("Measure").select_option(index=1)
     await kept.get_by_label("Value").fill("350")
     await apply(page)
-    assert [float(row[2]) for row in await rows(world)] == [600.6, 400.4]
+    assert [float(row[2]) for row in await rows(world)] == [600.6] * 11 + [400.4]
 
     # The client and the server must give a measure the same name.
     for kind in ("MOVING_AVERAGE", "SHARE_OF_TOTAL", "DIFFERENCE", "PERCENT_CHANGE"):

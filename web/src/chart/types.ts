@@ -53,7 +53,11 @@ export const CHART_TYPES: Record<ChartType, Traits> = {
     prefersCategories: true,
   },
   HEATMAP: { icon: Grid3x3, name: { en: "Heatmap", cs: "Teplotní mapa" }, ignores: ["stacking"] },
-  KPI: { icon: Hash, name: { en: "Number", cs: "Číslo" }, ignores: ["x", "series", "sort", "stacking"] },
+  KPI: {
+    icon: Hash,
+    name: { en: "Number", cs: "Číslo" },
+    ignores: ["x", "series", "sort", "stacking", "resultFilters"],
+  },
   TABLE: { icon: Table2, name: { en: "Table", cs: "Tabulka" }, ignores: ["stacking"] },
   PIVOT: {
     icon: TableProperties,
@@ -64,7 +68,7 @@ export const CHART_TYPES: Record<ChartType, Traits> = {
   TREND: {
     icon: TrendingUp,
     name: { en: "Trend", cs: "Trend" },
-    ignores: ["series", "limit", "sort", "stacking"],
+    ignores: ["series", "xPart", "limit", "sort", "stacking", "resultFilters"],
   },
   HISTOGRAM: {
     icon: ChartNoAxesColumn,
