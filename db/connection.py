@@ -72,7 +72,11 @@ async def _open(url: DatabaseUrl, **options: Any) -> Connection:
         connection: Connection = await asyncpg.connect(
             url.for_asyncpg(), timeout=url.connect_seconds, **{"statement_cache_size": 0, **options}
         )
-    except (OSError, asyncpg.TargetServerAttributeNotMatched) as error:
+    except (
+        OSError,
+        asyncpg.TargetServerAttributeNotMatched,
+        asyncpg.ObjectNotInPrerequisiteStateError,  # the database is closed to new connections
+    ) as error:
         if getattr(error, "errno", None) in _LOCAL_SHORTAGES:
             raise
         reason = str(error) or "no answer in time"

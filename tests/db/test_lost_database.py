@@ -114,6 +114,16 @@ async def test_a_server_that_became_read_only_is_not_ready_and_is_left(world, cl
     await eventually(ready)
 
 
+async def test_a_database_that_is_closed_to_connections_is_unavailable(world, cluster_url):
+    name = name_of(world.database_url)
+    await execute(cluster_url, f"alter database {name} allow_connections false")
+    try:
+        with pytest.raises(DatabaseUnavailable, match="not currently accepting"):
+            await connect(world.database_url)
+    finally:
+        await execute(cluster_url, f"alter database {name} allow_connections true")
+
+
 async def test_one_dead_connection_gets_all_idle_ones_replaced(relay, db):
     await asyncio.gather(*(db.fetch("select pg_sleep(0.05)") for _ in range(3)))
     relay.silence()
