@@ -1,10 +1,11 @@
 """OpenAI's Responses API, and the chat completions that Azure, DeepSeek, Ollama and others also speak."""
 
 from collections.abc import AsyncIterator
-from typing import Any, cast
+from typing import cast
 
 from openai import AsyncAzureOpenAI, AsyncOpenAI, DefaultAioHttpClient
 from openai.types.chat import ChatCompletionChunk
+from pydantic_ai.messages import ModelResponse
 from pydantic_ai.models.openai import (
     OpenAIChatModel,
     OpenAIResponsesModel,
@@ -47,10 +48,9 @@ class _ChatModel(CachesToolSchemas, OpenAIChatModel):
 
 
 class _ResponsesModel(CachesToolSchemas, OpenAIResponsesModel):
-    def _map_thinking_to_reasoning_item(self, *arguments: Any, **options: Any) -> None:
-        # Given a reasoning item's id, OpenAI also wants the ids of the items after it, which are not kept.
-        options["send_id"] = False
-        super()._map_thinking_to_reasoning_item(*arguments, **options)
+    def accepts_server_state(self, response: ModelResponse) -> bool:
+        """OpenAI is asked to store nothing, so reasoning goes back as encrypted content, without its id."""
+        return False
 
 
 def connect_chat(endpoint: Endpoint) -> Backend:

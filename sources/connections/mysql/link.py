@@ -1,5 +1,6 @@
 """One connection to a team's MySQL or MariaDB database, opened from its address alone."""
 
+import asyncio
 import re
 import struct
 from contextlib import closing
@@ -31,7 +32,10 @@ _READ_ONLY, _OUT_OF_RANGE, _NEEDS_TLS, _KILLED = 1792, 1690, 3159, 1927
 
 
 class _Connection(aiomysql.Connection):  # type: ignore[misc]
-    """aiomysql has no options for one statement at a time, or for insisting on TLS."""
+    """The only user of aiomysql's private names, which test_library_internals.py checks.
+
+    aiomysql has no public way to insist on TLS, to forbid several statements in one, or to reach the socket.
+    """
 
     @classmethod
     async def open(cls, address: RemoteAddress, options: LinkOptions) -> "_Connection":
@@ -59,6 +63,14 @@ class _Connection(aiomysql.Connection):  # type: ignore[misc]
             raise NoTls
         await super()._request_authentication()
 
+    @property
+    def transport(self) -> asyncio.Transport:
+        return cast(asyncio.Transport, self._writer.transport)
+
+    def is_lost(self) -> bool:
+        """Unlike `closed`, also true once the server has hung up."""
+        return bool(self.closed or self._reader.eof_received or self._reader.exception())
+
     async def rows(self, sql: str) -> Records:
         await self.query(sql)
         return cast(Records, self._result.rows or ())
@@ -80,8 +92,7 @@ class MySqlLink(Link):
         return await read_relations(self.fetch, only)
 
     def is_closed(self) -> bool:
-        reader = self._connection._reader
-        return reader is None or reader.eof_received or reader.exception() is not None
+        return self._connection.is_lost()
 
     async def close(self) -> None:
         # The driver closes the socket under a statement that it gives up, but the server runs on.
@@ -97,7 +108,7 @@ class MySqlLink(Link):
 async def _connect(address: RemoteAddress, options: LinkOptions) -> Link:
     connection = await _Connection.open(address, options)
     try:
-        options.meter.watch(connection._writer.transport)
+        options.meter.watch(connection.transport)
         [(version,)] = await connection.rows("SELECT VERSION()")
         title = "MariaDB" if "MariaDB" in version else "MySQL"
         numbers = tuple(map(int, re.findall("[0-9]+", version)[:3]))

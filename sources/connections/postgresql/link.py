@@ -1,5 +1,6 @@
 """One connection to a team's PostgreSQL database, opened from its address alone."""
 
+import asyncio
 from collections.abc import Sequence
 from typing import Any, cast
 
@@ -8,6 +9,7 @@ from asyncpg.connect_utils import SessionAttribute
 from sqlglot import exp
 
 from chartside.core.errors import Failure
+from chartside.db.connection import Connection
 from chartside.sources.connections import failures
 from chartside.sources.connections.address import RemoteAddress
 from chartside.sources.connections.link import Driver, Link, LinkOptions, NoTls
@@ -19,8 +21,16 @@ from .dialect import POSTGRES, zone_name
 MIN_MAJOR_VERSION = 14
 
 
+class _Connection(Connection):
+    """Keeps its transport, so that the bytes received can be counted."""
+
+    def __init__(self, protocol: Any, transport: asyncio.Transport, *others: Any) -> None:
+        super().__init__(protocol, transport, *others)
+        self.transport = transport
+
+
 class PostgresLink(Link):
-    def __init__(self, connection: "asyncpg.Connection[asyncpg.Record]", statement_seconds: float) -> None:
+    def __init__(self, connection: Connection, statement_seconds: float) -> None:
         self._connection = connection
         self._milliseconds = max(1, int(statement_seconds * 1000))
 
@@ -53,6 +63,7 @@ async def _connect(address: RemoteAddress, options: LinkOptions) -> Link:
     # asyncpg fills in whatever is left out from this server's PG* variables and ~/.postgresql.
     try:
         connection = await asyncpg.connect(
+            connection_class=_Connection,
             host=address.host,
             port=address.port,
             database=address.database,
@@ -73,7 +84,7 @@ async def _connect(address: RemoteAddress, options: LinkOptions) -> Link:
     if (major := connection.get_server_version().major) < MIN_MAJOR_VERSION:
         connection.terminate()
         raise failures.too_old("PostgreSQL", major, MIN_MAJOR_VERSION)
-    options.meter.watch(cast(Any, connection)._transport)
+    options.meter.watch(connection.transport)
     return PostgresLink(connection, options.statement_seconds)
 
 
