@@ -65,9 +65,8 @@ async def _their_work(bench: Bench, url: str) -> dict[str, Work]:
             ]
         )
 
-    async def turn(
-        thread: str | None = None, messages: Any = ({"role": "user", "content": "How is revenue?"},)
-    ) -> None:
+    async def turn(thread: str | None = None, messages: Any = None) -> None:
+        messages = messages or [{"role": "user", "content": "How is revenue?"}]
         body = {"assistant_id": "instant", "input": {"messages": messages}}
         assert b"grew in the north" in await call(
             f"/threads/{thread or await new_thread()}/runs/stream", body

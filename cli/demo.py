@@ -3,7 +3,6 @@
 import io
 import random
 from datetime import UTC, date, datetime, timedelta
-from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +19,8 @@ from chartside.resolvers.services import Services
 from chartside.sources.files.options import ReadOptions
 
 EMAIL = "demo@chartside.example"
+# Daily records for 2012 to 2015 from NOAA, in the public domain, as prepared by the Vega project.
+WEATHER_FILE = Path(__file__).with_name("seattle-weather.csv")
 
 _WEATHER_CHARTS: dict[str, dict[str, Any]] = {
     "Precipitation in Seattle": {
@@ -52,13 +53,6 @@ _SALES_CHARTS: dict[str, dict[str, Any]] = {
         "sort": "VALUE_DESCENDING",
     },
 }
-
-
-def _weather() -> bytes:
-    # Read as a file: importing the package would import pandas.
-    return Path(
-        str(distribution("vega-datasets").locate_file("vega_datasets/_data/seattle-weather.csv"))
-    ).read_bytes()
 
 
 def _sales() -> bytes:
@@ -103,7 +97,12 @@ async def open_demo(services: Services) -> str:
     team = (await people.TEAMS.all(services.db, viewer))[0]
     if not await relations.team_dashboards(context, team.id):
         await _add_dashboard(
-            context, team.id, "Seattle weather", "Seattle weather (NOAA)", _weather(), _WEATHER_CHARTS
+            context,
+            team.id,
+            "Seattle weather",
+            "Seattle weather (NOAA)",
+            WEATHER_FILE.read_bytes(),
+            _WEATHER_CHARTS,
         )
         await _add_dashboard(context, team.id, "Sample sales", "Sales (made up)", _sales(), _SALES_CHARTS)
     return secret

@@ -1,4 +1,4 @@
-"""Amazon Bedrock's Converse API. Its SDK comes with the `bedrock` extra."""
+"""Amazon Bedrock's Converse API."""
 
 from typing import Any
 

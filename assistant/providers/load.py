@@ -2,7 +2,7 @@
 
 import os
 from contextlib import suppress
-from importlib.util import find_spec
+from importlib.metadata import PackageNotFoundError, version
 from pkgutil import resolve_name
 from typing import NamedTuple
 from urllib.parse import urlsplit
@@ -33,6 +33,14 @@ _PROVIDERS = {
     "deepseek": _Provider("openai:connect_deepseek", "https://api.deepseek.com", ("DEEPSEEK_API_KEY",)),
     "ollama": _Provider("openai:connect_ollama", "http://127.0.0.1:11434/v1", (), "/v1"),
     "openrouter": _Provider("openrouter:connect", "https://openrouter.ai/api/v1", ("OPENROUTER_API_KEY",)),
+}
+# The extra that each module here needs, and the SDK that it installs.
+_EXTRAS = {
+    "anthropic": ("anthropic", "anthropic"),
+    "bedrock": ("bedrock", "boto3"),
+    "google": ("google", "google-genai"),
+    "openai": ("openai", "openai"),
+    "openrouter": ("openai", "openai"),
 }
 _AZURE_DOMAINS = (".openai.azure.com", ".services.ai.azure.com", ".cognitiveservices.azure.com")
 
@@ -66,8 +74,7 @@ def resolve(config: ModelConfig) -> tuple[str, Endpoint]:
         )
     if kind == "openai":
         kind = _openai_compatible_kind(config.base_url)
-    if kind == "bedrock" and find_spec("boto3") is None:
-        raise ValueError("Bedrock needs its SDK: pip install 'chartside[bedrock]'.")
+    _require_sdk(kind, config.model)
     url = _url(kind, config.base_url)
     return kind, Endpoint(name, url, _key(config, kind, url), config.effort)
 
@@ -76,6 +83,16 @@ def aws_region() -> str:
     if region := os.environ.get("AWS_REGION") or os.environ.get("AWS_DEFAULT_REGION"):
         return region
     raise ValueError("Bedrock needs a region: set AWS_REGION.")
+
+
+def _require_sdk(kind: str, model: str) -> None:
+    extra, sdk = _EXTRAS[_PROVIDERS[kind].connect.partition(":")[0]]
+    try:
+        version(sdk)
+    except PackageNotFoundError:
+        raise ValueError(
+            f'{model} needs the {extra} extra: in a clone, run `pip install ".[{extra}]"`.'
+        ) from None
 
 
 def _openai_compatible_kind(base_url: str | None) -> str:

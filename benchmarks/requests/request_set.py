@@ -7,19 +7,16 @@ A line of a `.jsonl` file gives the `text`, its `table`, the chart's `name` and 
 import json
 import re
 from dataclasses import dataclass
-from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any, Literal
 
 from chartside.charts.shape import effective
 from chartside.charts.spec import ChartSpec
+from chartside.cli.demo import WEATHER_FILE
 
 FOLDER = Path(__file__).parent
 TABLES = {
-    # Daily weather in Seattle, from NOAA.
-    "weather": Path(
-        str(distribution("vega-datasets").locate_file("vega_datasets/_data/seattle-weather.csv"))
-    ),
+    "weather": WEATHER_FILE,
     "sales": FOLDER / "sales.csv",
     "tickets": FOLDER / "tickets.csv",
 }

@@ -1,5 +1,8 @@
 """The schema works with Strawberry's own tools, and the server honours Strawberry's extension points."""
 
+import runpy
+import subprocess
+import sys
 from typing import NamedTuple
 
 import pytest
@@ -19,6 +22,30 @@ def test_strawberry_prints_the_servers_schema():
     assert isinstance(schema, strawberry.Schema)
     theirs, ours = (print_schema(lexicographic_sort_schema(from_sdl(each))) for each in (str(schema), sdl()))
     assert theirs == ours
+
+
+def strawberry_command(*arguments):
+    done = subprocess.run([sys.executable, "-m", "strawberry", *arguments], capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def test_export_schema_prints_it():
+    assert strawberry_command("export-schema", "chartside.schema:schema").strip() == str(schema).strip()
+
+
+def test_codegen_writes_types_for_an_operation(tmp_path):
+    operation = tmp_path / "rename.graphql"
+    operation.write_text(
+        """mutation Rename($input: RenameDashboardInput!) {
+          renameDashboard(input: $input) { ... on Dashboard { name } ... on Failure { code } }
+        }"""
+    )
+    options = ("--schema", "chartside.schema:schema", "--output-dir", tmp_path, "-p", "python")
+    strawberry_command("codegen", *options, operation)
+    generated = runpy.run_path(tmp_path / "rename.py")
+    assert generated["RenameResultRenameDashboardDashboard"].__annotations__ == {"name": str}
+    assert "NOT_FOUND" in generated["ErrorCode"].__members__
 
 
 async def test_execute_and_subscribe_give_the_servers_results(world):

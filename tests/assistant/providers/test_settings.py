@@ -1,10 +1,16 @@
 import subprocess
 import sys
+import tomllib
+from pathlib import Path
 
 import pytest
 
+from chartside.assistant.providers import load
 from chartside.assistant.providers.config import ModelConfig
 from chartside.assistant.providers.load import check_config, open_model
+from chartside.db.programs import SetupError
+from chartside.resolvers.settings import Settings
+from chartside.server.app import Chartside
 from support.provider_calls import ask
 
 KEYS = (
@@ -45,6 +51,18 @@ def test_a_bad_setting_is_named(monkeypatch, config, setting):
     for function in (check_config, open_model):
         with pytest.raises(ValueError, match=setting):
             function(config)
+
+
+@pytest.mark.parametrize("kind", load._PROVIDERS)
+def test_a_missing_extra_stops_the_start_and_gives_the_command(monkeypatch, kind):
+    extra = kind if kind in ("anthropic", "bedrock", "google") else "openai"
+    settings = Settings(model=f"{kind}:m")
+    with monkeypatch.context() as patch, pytest.raises(SetupError) as refusal:
+        patch.setattr(sys, "path", [])  # as if nothing were installed
+        Chartside(settings)
+    assert f'`pip install ".[{extra}]"`' in str(refusal.value)
+    project = tomllib.loads((Path(__file__).parents[3] / "pyproject.toml").read_text())["project"]
+    assert f"pydantic-ai-slim[{extra}]" in " ".join(project["optional-dependencies"][extra])
 
 
 @pytest.mark.parametrize("base_url", [None, "https://API.openai.com/v1/"])
