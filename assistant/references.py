@@ -35,5 +35,5 @@ def dashboard_of(reference: Reference) -> str:
 
 
 def home_dashboards(chart: Chart) -> set[str]:
-    """The chart's dashboard and its dataset's. Every reply about the chart has these two as sources."""
-    return {chart.dashboard_id, chart.data_dashboard_id}
+    """The chart's dashboard and those of its datasets. Every reply about the chart has these as sources."""
+    return {chart.dashboard_id, *chart.data_dashboard_ids}

@@ -1,12 +1,13 @@
 """All that a turn can reach. It reads as the asker, inside one team, and records each dashboard it draws on."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from chartside.charts import store
+from chartside.charts import related, store
 from chartside.charts.data import DataReader
+from chartside.charts.related import UsableColumn
 from chartside.charts.spec import ChartSpec
-from chartside.charts.validation import validate
 from chartside.core.errors import ErrorCode, invalid, not_found
 from chartside.core.ids import Kind, check_id
 from chartside.db.database import Database
@@ -16,7 +17,6 @@ from chartside.db.queries.conversations import Conversation
 from chartside.db.queries.dashboards import Dashboard
 from chartside.db.queries.datasets import Dataset
 from chartside.db.statements import Viewer
-from chartside.sources.registry import columns_of
 from chartside.sources.source import Table
 
 from .references import Reference, dashboard_of, home_dashboards, visible_references
@@ -92,10 +92,34 @@ class Workspace:
         await self.reply.draw_on([dataset.dashboard_id])
         return await self.data.with_present_columns(dataset)
 
+    async def columns(self, dataset: Dataset, within: Collection[str] | None = None) -> list[UsableColumn]:
+        """All that the asker can name in a spec on the dataset, with descriptions.
+
+        It draws on the dashboards of the related datasets. `within` keeps to those on these dashboards.
+        """
+        others = await related.open_to(self.db, self.viewer, dataset)
+        others = [each for each in others if within is None or each.dashboard_id in within]
+        await self.reply.draw_on(each.dashboard_id for each in others)
+        return await related.described_columns(self.db, self.viewer, dataset, others)
+
+    async def related_for(self, dataset: Dataset, spec: ChartSpec) -> list[Dataset]:
+        """Checks a spec that the assistant wrote, and draws on the related datasets that it reads."""
+        others = await related.open_to(self.db, self.viewer, dataset)
+        try:
+            others = related.read_by(related.plan_with(spec, dataset, others), others)
+        finally:  # a refusal may list the columns of them all
+            await self.reply.draw_on(each.dashboard_id for each in others)
+        return others
+
     async def query(self, dataset: Dataset, spec: ChartSpec, most_rows: int) -> Table:
         """For a spec that the assistant wrote, which may not fit the dataset."""
-        validate(spec, columns_of(dataset))
-        return await self.data.chart(dataset, spec, most_rows)
+        return await self.data.chart(dataset, spec, most_rows, related=await self.related_for(dataset, spec))
+
+    async def chart_table(self, chart: Chart, most_rows: int) -> Table:
+        """A saved chart's own numbers, which need only its dashboard."""
+        dataset = await store.dataset_behind(self.db, self.viewer, chart)
+        others = await related.behind(self.db, self.viewer, chart)
+        return await self.data.chart(dataset, store.spec_of(chart), most_rows, related=others)
 
     async def context(self) -> list[Reference]:
         references = await visible_references(self.db, self.viewer, self.context_ids)

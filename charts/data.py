@@ -1,6 +1,6 @@
 """Reads a dataset's rows, wherever they are. Callers pass a dataset that a guarded statement gave them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import date, datetime
@@ -15,14 +15,18 @@ from chartside.sources.source import Column, Source, Table
 
 from .compiler.query import Function, Query, Value
 from .dataset_notes import notes_for_chart
+from .extra_filters import require_nothing_new, require_shown
+from .formulas.tree import Join
+from .keys import RepeatedValue, repeated_value
 from .periods import ISO_CALENDAR, Calendar
 from .plan import MissingColumn, Plan
 from .profiles import CONNECTION_BOUNDS, Profile, make_profile
+from .related import calendar_of, columns_in, columns_with, model_of
 from .results.chart_table import chart_table, read_conditions
 from .results.frames import MAX_ROWS
 from .results.groups import GroupReader
 from .results.tables import first_rows, table_of
-from .spec import ChartSpec
+from .spec import ChartSpec, Filter
 from .upload_profiles import UploadProfiles
 from .validation import validate
 
@@ -32,13 +36,21 @@ _SAMPLED_VALUES = 20
 _MAX_SAMPLE_LENGTH = 100
 
 
+class RefusedFilters(Failure):
+    """The extra filters are at fault, and not the chart or its data."""
+
+
+def _may_know_cause(*datasets: Dataset) -> bool:
+    return all(not each.connection_id or (each.viewer_can_see and each.viewer_can_edit) for each in datasets)
+
+
 @contextmanager
-def _cause_for_editors_only(dataset: Dataset) -> Iterator[None]:
+def _cause_for_editors_only(*datasets: Dataset) -> Iterator[None]:
     """A connection's failure may name its host, database, user and tables, or quote a row."""
     try:
         yield
     except Failure:
-        if not dataset.connection_id or (dataset.viewer_can_see and dataset.viewer_can_edit):
+        if _may_know_cause(*datasets):
             raise
         raise data_unavailable(
             "The data cannot be read from its database. Those who can edit its dataset see the cause."
@@ -56,6 +68,20 @@ def _fitted(spec: ChartSpec, columns: Sequence[Column], today: date) -> Plan:
         ) from None
     except Failure as failure:
         raise data_unavailable(failure.message, failure.field) from None
+
+
+def _filtered(
+    plan: Plan, rules: Sequence[Filter], columns: Sequence[Column], datasets: Sequence[Dataset], now: datetime
+) -> Plan:
+    try:
+        require_shown(plan, rules)
+        spec = plan.spec.model_copy(update={"filters": (*plan.spec.filters, *rules)})
+        filtered = validate(spec, columns, now.date())
+        if not all(each.viewer_can_see for each in datasets):
+            require_nothing_new(plan, filtered.filters[-len(rules) :], now, calendar_of(datasets[0]))
+    except Failure as failure:
+        raise RefusedFilters(failure.code, failure.message, "filters") from None
+    return filtered
 
 
 def _names_unknown_column(spec: ChartSpec, columns: Sequence[Column]) -> bool:
@@ -79,22 +105,73 @@ class DataReader:
             sources.db, sources.database_queue, sources.uploads, sources.cache
         )
 
-    async def chart(self, dataset: Dataset, spec: ChartSpec, max_rows: int = MAX_ROWS) -> Table:
-        with _cause_for_editors_only(dataset):
-            source = await self.sources.open(dataset)
+    async def chart(
+        self,
+        dataset: Dataset,
+        spec: ChartSpec,
+        max_rows: int = MAX_ROWS,
+        *,
+        related: Sequence[Dataset] = (),
+        extra_filters: Sequence[Filter] = (),
+    ) -> Table:
+        """`related` are the other datasets that the spec reads. Without them, their columns count as missing."""
+        datasets = (dataset, *related)
+        with _cause_for_editors_only(*datasets):
+            sources = {each.id: await self.sources.open(each) for each in datasets}
         now = datetime.now(ZoneInfo(dataset.time_zone))
-        plan = _fitted(spec, source.relation.columns, now.date())
-        with _cause_for_editors_only(dataset):
-            table = await self.compute(source, plan, dataset.time_zone, now)
-        table = replace(table, notes=(*table.notes, *notes_for_chart(dataset, plan)))
+        models = [model_of(each, sources[each.id].relation.columns) for each in datasets]
+        columns = columns_in(models, now.date())
+        plan = _fitted(spec, columns, now.date())
+        if extra_filters:
+            plan = _filtered(plan, extra_filters, columns, datasets, now)
+        source = sources[dataset.id]
+        if related or dataset.relation_list:
+            source = await self._joined(source, plan.joins, sources, datasets)
+        with _cause_for_editors_only(*datasets):
+            table = await self.compute(source, plan, dataset.time_zone, now, calendar_of(dataset))
+        table = replace(table, notes=(*table.notes, *notes_for_chart(datasets, plan)))
         return _with_max_age(first_rows(table, max_rows), dataset)
 
-    async def with_present_columns(self, dataset: Dataset, wanted: ChartSpec | None = None) -> Dataset:
-        """A connected table may have gained columns. If `wanted` names an unknown one, its database is asked anew."""
+    async def _joined(
+        self,
+        source: Source,
+        joins: Sequence[Join],
+        sources: Mapping[str, Source],
+        datasets: Sequence[Dataset],
+    ) -> Source:
+        """An upload's keys were checked when it was related or replaced. A database can change at any time."""
+        for join in joins if datasets[0].connection_id else ():
+            with _cause_for_editors_only(*datasets):
+                repeated = await self.repeated_value(sources[join.dataset_id], join.other_column)
+            if repeated:
+                message = (
+                    "A related table now has several rows for one key, which would count rows more than once."
+                )
+                if _may_know_cause(*datasets):
+                    name = next(each.name for each in datasets if each.id == join.dataset_id)
+                    message += f' In "{join.other_column.name}" of "{name}", {repeated}.'
+                raise data_unavailable(message)
+        return (
+            source.joined({join.dataset_id: sources[join.dataset_id] for join in joins}) if joins else source
+        )
+
+    async def repeated_value(self, source: Source, column: Column) -> RepeatedValue | None:
+        return await repeated_value(self._groups, source, column)
+
+    async def with_present_columns(self, dataset: Dataset, anew: bool = False) -> Dataset:
+        """A connected table may have gained columns. With `anew`, its database is asked even if it just was."""
         if dataset.connection_id is None:
             return dataset
-        anew = wanted is not None and _names_unknown_column(wanted, columns_of(dataset))
         return await self.sources.connected.with_present_columns(dataset, anew)
+
+    async def fitting(self, spec: ChartSpec, dataset: Dataset, related: Sequence[Dataset]) -> list[Dataset]:
+        """All of these datasets. If the spec names an unknown column, connected ones are described anew."""
+        if dataset.connection_id and _names_unknown_column(spec, columns_with(dataset, related)):
+            return [
+                await self.with_present_columns(each, anew=each.viewer_can_edit)
+                for each in (dataset, *related)
+            ]
+        return [dataset, *related]
 
     async def compute(
         self, source: Source, plan: Plan, time_zone: str, now: datetime, calendar: Calendar = ISO_CALENDAR

@@ -1,6 +1,6 @@
 """Takes back chosen changes to a chart, and keeps whatever else has changed since.
 
-A chart is compared setting by setting: its name, each field of its spec, and each column's filters.
+A chart is compared setting by setting: its name, its dataset, each field of its spec, and each column's filters.
 """
 
 from collections.abc import Sequence
@@ -17,10 +17,11 @@ class ChangeStanding(StrEnum):
 
 
 class Design(NamedTuple):
-    """A chart's name and spec, as a version stores them."""
+    """A chart's name, spec and dataset, as a version stores them."""
 
     name: str
     spec: ChartSpec
+    dataset_id: str
 
 
 class Change(NamedTuple):
@@ -29,7 +30,7 @@ class Change(NamedTuple):
 
 
 Settings = dict[tuple[str, str], Any]
-_NAME = ("name", "")
+_NAME, _DATASET = ("name", ""), ("dataset", "")
 
 
 def _settings(design: Design) -> Settings:
@@ -37,7 +38,7 @@ def _settings(design: Design) -> Settings:
     for rule in design.spec.filters:
         key = ("filters", rule.column)
         settings[key] = settings.get(key, frozenset()) | {rule}
-    return settings | {_NAME: design.name}
+    return settings | {_NAME: design.name, _DATASET: design.dataset_id}
 
 
 def _design(settings: Settings, filter_order: Sequence[Filter]) -> Design:
@@ -45,7 +46,9 @@ def _design(settings: Settings, filter_order: Sequence[Filter]) -> Design:
     filters = [
         rule for rule in dict.fromkeys(filter_order) if rule in (settings.get(("filters", rule.column)) or ())
     ]
-    return Design(settings[_NAME], ChartSpec.model_construct(**fields, filters=tuple(filters)))
+    return Design(
+        settings[_NAME], ChartSpec.model_construct(**fields, filters=tuple(filters)), settings[_DATASET]
+    )
 
 
 def without(present: Design, changes: Sequence[Change]) -> Design | None:

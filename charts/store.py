@@ -1,6 +1,7 @@
 """The chart writes that resolvers and the assistant's tools share. Each checks the viewer's present rights."""
 
 from collections.abc import Collection, Mapping
+from typing import Any
 
 from chartside.core.errors import ErrorCode, Failure, forbidden, invalid, not_found
 from chartside.core.ids import Kind, new_id
@@ -8,29 +9,35 @@ from chartside.core.text import check_name
 from chartside.db.access import require_editor
 from chartside.db.database import Connection, Queryable
 from chartside.db.queries import charts, dashboards, datasets
-from chartside.db.queries.charts import Chart, ChartVersion
+from chartside.db.queries.charts import Chart, ChartVersion, DependentChart
 from chartside.db.queries.dashboards import Dashboard
 from chartside.db.queries.datasets import Dataset
 from chartside.db.statements import Viewer
-from chartside.sources.registry import columns_of
 
+from . import related
 from .describe import SpecChange, changes
 from .revert import Change, Design, without
 from .spec import ChartSpec
-from .validation import validate
 
 
-def spec_of(row: Chart | ChartVersion) -> ChartSpec:
+def spec_of(row: Chart | ChartVersion | DependentChart) -> ChartSpec:
     return ChartSpec.model_validate(row.spec)
 
 
 def design_of(row: Chart | ChartVersion) -> Design:
-    return Design(row.name, spec_of(row))
+    return Design(row.name, spec_of(row), row.dataset_id)
+
+
+def _dataset_label(row: Chart | ChartVersion) -> str:
+    return (row.dataset_name if isinstance(row, ChartVersion) else None) or row.dataset_id
 
 
 def differences(before: Chart | ChartVersion, after: Chart | ChartVersion) -> list[SpecChange]:
     renamed = [SpecChange("Name", before.name, after.name)] if before.name != after.name else []
-    return [*renamed, *changes(spec_of(before), spec_of(after))]
+    moved = []
+    if before.dataset_id != after.dataset_id:
+        moved.append(SpecChange("Dataset", _dataset_label(before), _dataset_label(after)))
+    return [*renamed, *moved, *changes(spec_of(before), spec_of(after))]
 
 
 async def visible_chart(db: Queryable, viewer: Viewer, chart_id: str) -> Chart:
@@ -80,6 +87,32 @@ async def lock(tx: Connection, viewer: Viewer, chart_id: str, expected_version: 
     return chart
 
 
+async def _data_for(
+    tx: Connection, viewer: Viewer, team_id: str, dataset_id: str, spec: ChartSpec
+) -> dict[str, Any]:
+    """Checks a spec against the datasets that the viewer may open. Returns what a chart stores about those it reads.
+
+    They cannot be deleted, or their relations and formulas changed, until the transaction ends.
+    """
+    held: set[str] = set()
+    wanted = {dataset_id}
+    while not wanted <= held:  # reads again after each lock, as the wait may have changed what was read
+        await datasets.HOLD_ALL.all(tx, viewer, ids=list(wanted - held))
+        held |= wanted
+        dataset = await visible_dataset(tx, viewer, dataset_id)
+        if dataset.team_id != team_id:
+            raise not_found("dataset")
+        others = await related.open_to(tx, viewer, dataset)
+        others = related.read_by(related.plan_with(spec, dataset, others), others)
+        wanted = {each.id for each in others}
+    return {
+        "dataset_id": dataset.id,
+        "data_dashboard_id": dataset.dashboard_id,
+        "spec": spec.model_dump(mode="json"),
+        **charts.related_ids(others),
+    }
+
+
 async def create(
     tx: Connection,
     viewer: Viewer,
@@ -91,20 +124,10 @@ async def create(
 ) -> Chart:
     name = check_name(name, "name")
     dashboard = await editable_dashboard(tx, viewer, dashboard_id)
-    dataset = await datasets.HOLD.first(tx, viewer, id=dataset_id)
-    if dataset is None or dataset.team_id != dashboard.team_id:
-        raise not_found("dataset")
-    validate(spec, columns_of(dataset))
+    data = await _data_for(tx, viewer, dashboard.team_id, dataset_id, spec)
     chart_id = new_id(Kind.CHART)
     await charts.INSERT.run(
-        tx,
-        id=chart_id,
-        team_id=dashboard.team_id,
-        dashboard_id=dashboard.id,
-        dataset_id=dataset.id,
-        data_dashboard_id=dataset.dashboard_id,
-        name=name,
-        spec=spec.model_dump(mode="json"),
+        tx, id=chart_id, team_id=dashboard.team_id, dashboard_id=dashboard.id, name=name, **data
     )
     return await _record_version(tx, viewer, chart_id, turn_id, restored_from=None, undo_to=None)
 
@@ -116,6 +139,7 @@ async def update(
     *,
     name: str | None = None,
     spec: ChartSpec | None = None,
+    dataset_id: str | None = None,
     dashboard_id: str | None = None,
     turn_id: str | None = None,
 ) -> Chart:
@@ -124,9 +148,9 @@ async def update(
     changed = chart
     if name is not None:
         changed = changed._replace(name=check_name(name, "name"))
-    if spec is not None and spec != spec_of(chart):
-        validate(spec, columns_of(await visible_dataset(tx, viewer, chart.dataset_id)))
-        changed = changed._replace(spec=spec.model_dump(mode="json"))
+    spec, dataset_id = spec or spec_of(chart), dataset_id or chart.dataset_id
+    if (spec, dataset_id) != (spec_of(chart), chart.dataset_id):
+        changed = changed._replace(**await _data_for(tx, viewer, chart.team_id, dataset_id, spec))
     if dashboard_id is not None:
         if (await editable_dashboard(tx, viewer, dashboard_id)).team_id != chart.team_id:
             raise not_found("dashboard")
@@ -149,7 +173,7 @@ async def _versions(
     if len(rows) <= newest - oldest:
         raise forbidden(
             f"Version {oldest} of this chart needs a dashboard that you cannot open: "
-            "that of its dataset, or one that the chart was on."
+            "that of a dataset which it read, or one that the chart was on."
         )
     return {row.version: row for row in rows}
 
@@ -173,7 +197,7 @@ def changes_in(versions: Mapping[int, ChartVersion], numbers: Collection[int]) -
 
 
 async def restore(tx: Connection, viewer: Viewer, chart: Chart, number: int) -> Chart:
-    """Brings back a locked chart's earlier name and spec, as a new version."""
+    """Brings back a locked chart's earlier name, spec and dataset, as a new version."""
     return await _bring_back(tx, viewer, chart, await version(tx, viewer, chart, number), None, chart.version)
 
 
@@ -209,7 +233,15 @@ async def revert(
     try:
         if result == design_of(earlier):  # so that the next undo goes further back
             return await _bring_back(tx, viewer, chart, earlier, turn_id, earlier.undo_to)
-        return await update(tx, viewer, chart, name=result.name, spec=result.spec, turn_id=turn_id)
+        return await update(
+            tx,
+            viewer,
+            chart,
+            name=result.name,
+            spec=result.spec,
+            dataset_id=result.dataset_id,
+            turn_id=turn_id,
+        )
     except Failure as failure:
         if failure.code is not ErrorCode.INVALID_INPUT:
             raise
@@ -229,8 +261,10 @@ async def _bring_back(
     undo_to: int | None,
 ) -> Chart:
     require_editable(chart)
-    validate(spec_of(earlier), columns_of(await visible_dataset(tx, viewer, chart.dataset_id)))
-    restored = chart._replace(name=earlier.name, spec=earlier.spec)
+    if earlier.dataset_name is None:
+        raise invalid("version", f"The dataset that version {earlier.version} read has been deleted.")
+    data = await _data_for(tx, viewer, chart.team_id, earlier.dataset_id, spec_of(earlier))
+    restored = chart._replace(name=earlier.name, **data)
     return await _save(tx, viewer, restored, turn_id, restored_from=earlier.version, undo_to=undo_to)
 
 
@@ -246,6 +280,12 @@ async def _record_version(
 ) -> Chart:
     chart = await visible_chart(tx, viewer, chart_id)
     await charts.INSERT_VERSION.run(
-        tx, **chart._asdict(), chart_id=chart.id, author_id=viewer.id, turn_id=turn_id, **history
+        tx,
+        **chart._asdict(),
+        chart_id=chart.id,
+        data_dashboard_ids=chart.data_dashboard_ids,
+        author_id=viewer.id,
+        turn_id=turn_id,
+        **history,
     )
     return chart

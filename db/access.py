@@ -126,17 +126,33 @@ def sees(
     return or_(is_admin(viewer_role(token_id)), granted(dashboard_id, user_id))
 
 
+def sees_all(
+    dashboard_ids: Expression,
+    user_id: Expression = VIEWER_ID,
+    token_id: Expression = VIEWER_TOKEN_ID,
+    deleted_too: bool = False,
+) -> Condition:
+    """`sees` for an array of the team's dashboards. `deleted_too` accepts those of `kept_dashboards`."""
+    each = func.unnest(dashboard_ids).table_valued("id").render_derived()
+    is_open = sees(each.c.id, user_id, token_id)
+    if deleted_too:
+        is_open = or_(is_open, each.c.id.in_(kept_dashboards(user_id, token_id)))
+    closed = exists().select_from(each).where(is_open.is_not(True)).correlate_except(each)
+    return or_(func.cardinality(dashboard_ids) == 0, ~closed)
+
+
 def opens(table: FromClause) -> Condition:
     """For any table whose rows belong to one dashboard."""
     return and_(viewer_in(table.c.team_id), sees(table.c.dashboard_id))
 
 
 def edits_seen_chart(user_id: Expression = VIEWER_ID, token_id: Expression = VIEWER_TOKEN_ID) -> Condition:
-    """A spec can reach any column, so editing also needs the dataset's dashboard."""
+    """A spec can reach any column, so editing also needs the dashboard of each dataset that it reads."""
     same_dashboard = chart.c.data_dashboard_id == chart.c.dashboard_id
     return and_(
         _is_editor(viewer_role(token_id)),
         or_(same_dashboard, sees(chart.c.data_dashboard_id, user_id, token_id)),
+        sees_all(chart.c.related_dashboard_ids, user_id, token_id),
     )
 
 

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from .conversations.requests import InputRequest
     from .conversations.turns import Turn
     from .datasets.connections import Connection
+    from .datasets.datasets import Dataset
 
 LazyTeam = Annotated["Team", strawberry.lazy("chartside.schema.accounts.teams")]
 LazyDashboard = Annotated["Dashboard", strawberry.lazy("chartside.schema.charts.dashboards")]
@@ -20,3 +21,4 @@ LazyMessage = Annotated["Message", strawberry.lazy("chartside.schema.conversatio
 LazyInputRequest = Annotated["InputRequest", strawberry.lazy("chartside.schema.conversations.requests")]
 LazyTurn = Annotated["Turn", strawberry.lazy("chartside.schema.conversations.turns")]
 LazyConnection = Annotated["Connection", strawberry.lazy("chartside.schema.datasets.connections")]
+LazyDataset = Annotated["Dataset", strawberry.lazy("chartside.schema.datasets.datasets")]

@@ -25,6 +25,7 @@ from .conversations.subscriptions import EVENT_TYPES, Subscription
 from .conversations.turns import TurnMutations
 from .datasets.connections import ConnectionMutations
 from .datasets.datasets import DatasetMutations, DatasetQueries
+from .datasets.definition_mutations import DefinitionMutations
 from .deletions import DeletionQueries
 from .history.history import HistoryMutations, HistoryQueries
 from .invoices.invoice_mutations import InvoiceMutations
@@ -61,6 +62,7 @@ class Mutation(
     ConversationMutations,
     DashboardMutations,
     DatasetMutations,
+    DefinitionMutations,
     HistoryMutations,
     InvoiceMutations,
     RequestMutations,

@@ -16,7 +16,7 @@ from chartside.core.ids import Kind, check_id, new_id
 from chartside.core.text import check_name
 from chartside.db.database import Connection
 from chartside.db.queries import requests
-from chartside.db.queries.charts import Chart
+from chartside.db.queries.charts import Chart, ChartVersion
 from chartside.db.queries.dependents import dependents_of, sentences
 from chartside.db.queries.requests import ActionKind
 
@@ -101,20 +101,22 @@ def _applies_directly(workspace: Workspace, chart: Chart, presentation_only: boo
 
     People may see a chart without access to its dataset, so a model needs approval to show more of that data.
     """
-    data_elsewhere = chart.data_dashboard_id != chart.dashboard_id
+    data_elsewhere = chart.data_dashboard_ids != [chart.dashboard_id]
     could_reveal = data_elsewhere and workspace.swayed_by_data and not presentation_only
     return workspace.may_edit_directly(chart) and not could_reveal
 
 
 async def _propose_update(
-    workspace: Workspace, chart: Chart, name: str, spec: ChartSpec, *, undo: bool = False
+    workspace: Workspace, chart: Chart, name: str, spec: ChartSpec, *, undo_to: ChartVersion | None = None
 ) -> Outcome | Change:
-    preview = await _preview(workspace, chart.dataset_id, name, spec)
-    differences = store.differences(chart, chart._replace(name=preview["name"], spec=preview["spec"]))
+    preview = await _preview(workspace, (undo_to or chart).dataset_id, name, spec)
+    differences = store.differences(
+        chart, undo_to or chart._replace(name=preview["name"], spec=preview["spec"])
+    )
     if not differences:
         return _UNCHANGED
     summary = f'Change the chart "{chart.name}". {_describe_changes(differences)}.'
-    proposal: Proposal = {"preview": preview, "changes": _field_changes(differences), "undo": undo}
+    proposal: Proposal = {"preview": preview, "changes": _field_changes(differences), "undo": bool(undo_to)}
     return _propose(workspace, ActionKind.UPDATE_CHART, summary, chart, proposal)
 
 
@@ -123,6 +125,8 @@ async def change_chart(workspace: Workspace, edit: Edit) -> Outcome | Change:
     """Change or rename a chart. Put only what should change in the patch; the rest is kept.
     To replace a column's filter, name the column in remove_filters and give the new one in add_filters."""
     chart = store.require_editable(await workspace.chart(edit.chart_id))
+    # Records the dashboards that the new spec reads, which decide whether it needs approval.
+    await workspace.related_for(await workspace.dataset(chart.dataset_id), edit.patch.apply(spec_of(chart)))
     if not _applies_directly(workspace, chart, edit.patch.model_fields_set <= _PRESENTATION_FIELDS):
         return await _propose_update(
             workspace, chart, edit.patch.name or chart.name, edit.patch.apply(spec_of(chart))
@@ -148,13 +152,12 @@ async def undo_change(workspace: Workspace, which: OneChart) -> Outcome | Change
     """Take back a chart's latest change. Calling it again goes further back."""
     chart = store.require_editable(await workspace.chart(which.chart_id))
     earlier = await store.version_before(workspace.db, workspace.viewer, chart)
-    if earlier.dashboard_id:
-        await workspace.reply.draw_on([earlier.dashboard_id])
+    await workspace.reply.draw_on(filter(None, (earlier.dashboard_id, *earlier.data_dashboard_ids)))
     # A version saved on another dashboard could reveal data to this one's viewers, so it needs approval.
     if earlier.dashboard_id != chart.dashboard_id or not _applies_directly(
         workspace, chart, presentation_only=False
     ):
-        return await _propose_update(workspace, chart, earlier.name, spec_of(earlier), undo=True)
+        return await _propose_update(workspace, chart, earlier.name, spec_of(earlier), undo_to=earlier)
 
     async def apply(tx: Connection) -> Outcome:
         before = await store.lock(tx, workspace.viewer, chart.id)
@@ -187,9 +190,7 @@ async def delete_chart(workspace: Workspace, which: OneChart) -> Change:
     chart = store.require_deletable(await workspace.chart(which.chart_id))
     table = None
     with suppress(Failure):  # a chart whose data is broken can still be deleted
-        table = await workspace.data.chart(
-            await store.dataset_behind(workspace.db, workspace.viewer, chart), spec_of(chart), PREVIEW_ROWS
-        )
+        table = await workspace.chart_table(chart, PREVIEW_ROWS)
     proposal: Proposal = {"preview": freeze_preview(chart.name, chart.dataset_id, spec_of(chart), table)}
     dependents = await dependents_of(workspace.db, workspace.viewer, chart.team_id, chart.id)
     # Only counts: the model is not to read the titles of other conversations.

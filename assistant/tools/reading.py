@@ -8,9 +8,10 @@ from pydantic import Field
 from chartside.assistant.references import Reference, dashboard_of, home_dashboards
 from chartside.assistant.workspace import Workspace
 from chartside.charts.describe import describe
+from chartside.charts.related import UsableColumn
 from chartside.charts.snapshots import PREVIEW_ROWS, freeze_preview
 from chartside.charts.spec import ChartSpec
-from chartside.charts.store import dataset_behind, spec_of
+from chartside.charts.store import spec_of
 from chartside.core.json_encoding import to_json
 from chartside.core.text import check_name
 from chartside.db.queries.charts import Chart
@@ -77,6 +78,16 @@ def dataset_facts(dataset: Dataset) -> dict[str, Any]:
     }
 
 
+def column_facts(columns: Sequence[UsableColumn]) -> dict[str, Any]:
+    facts = {
+        "columns": {each.name: each.type for each in columns if not each.is_measure},
+        "measures_that_take_no_aggregate": [each.name for each in columns if each.is_measure],
+        "formulas": {each.name: each.formula for each in columns if each.formula},
+        "descriptions": {each.name: each.description for each in columns if each.description},
+    }
+    return {key: value for key, value in facts.items() if value}
+
+
 def _notes(notes: Sequence[Note]) -> dict[str, Any]:
     return {"notes_to_tell_the_person": [note.message for note in notes[:_MOST_NOTES]]} if notes else {}
 
@@ -124,8 +135,7 @@ async def find(workspace: Workspace, search: Search) -> Outcome:
 async def read_chart(workspace: Workspace, which: OneChart) -> Outcome:
     """Read a chart's spec and the numbers that it shows."""
     chart = await workspace.chart(which.chart_id)
-    dataset = await dataset_behind(workspace.db, workspace.viewer, chart)
-    table = await workspace.data.chart(dataset, spec_of(chart), MAX_ROWS)
+    table = await workspace.chart_table(chart, MAX_ROWS)
     return Outcome(f'Read the chart "{chart.name}".', {**chart_facts(chart), **_rows(table)}, table)
 
 
@@ -134,7 +144,12 @@ async def read_dataset(workspace: Workspace, which: OneDataset) -> Outcome:
     """Read a dataset's columns, and the common values of its text columns. Do this before filtering by value."""
     dataset = await workspace.dataset(which.dataset_id)
     values = await workspace.data.sample_values(dataset)
-    facts = {**dataset_facts(dataset), **_notes(notes_of(dataset)), "common_values": values}
+    facts = {
+        **dataset_facts(dataset),
+        **column_facts(await workspace.columns(dataset)),
+        **_notes(notes_of(dataset)),
+        "common_values": values,
+    }
     return Outcome(f'Read the columns of "{dataset.name}".', facts)
 
 

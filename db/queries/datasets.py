@@ -4,11 +4,24 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Select, delete, func, insert, literal_column, select, true, update
+from sqlalchemy import (
+    ColumnElement,
+    Select,
+    Table,
+    any_,
+    delete,
+    func,
+    insert,
+    literal_column,
+    select,
+    true,
+    update,
+)
+from sqlalchemy.dialects.postgresql import aggregate_order_by
 
-from chartside.db.access import administers, edits, opens, sees
+from chartside.db.access import administers, edits, opens, sees, viewer_in
 from chartside.db.statements import Guarded, Trusted, among, param, params
-from chartside.db.tables.dashboards import chart, connection, dataset
+from chartside.db.tables.dashboards import chart, column_definition, connection, dataset, dataset_relation
 from chartside.db.tables.people import team
 
 
@@ -33,7 +46,11 @@ class Dataset(NamedTuple):
     connection_id: str | None
     updated_at: datetime
     refreshed_at: datetime | None
+    relation_list: list[list[str]] | None  # each a name, a column, the other dataset's id and its column
+    formula_list: list[list[str]] | None  # each a name and a formula
     time_zone: str
+    first_weekday: int
+    first_month: int
     viewer_can_edit: bool
     viewer_can_see: bool  # false behind a chart whose dataset is on a closed dashboard
 
@@ -53,21 +70,56 @@ class Connection(NamedTuple):
     viewer_can_administer: bool
 
 
-def _datasets(seen: ColumnElement[bool]) -> Select[Any]:
-    rights = (edits.label("viewer_can_edit"), seen.label("viewer_can_see"))
-    return select(*dataset.c[Dataset._fields[:-3]], team.c.time_zone, *rights).where(
-        team.c.id == dataset.c.team_id
+def _listed(table: Table, *names: str) -> ColumnElement[Any]:
+    """A dataset's rows in the table as JSON, so that reading them takes no further statement."""
+    values = table.c[names]
+    rows = func.jsonb_agg(aggregate_order_by(func.jsonb_build_array(*values), table.c.name))
+    return (
+        select(rows)
+        .where(table.c.dataset_id == dataset.c.id, values[names[-1]].is_not(None))
+        .scalar_subquery()
     )
+
+
+def _datasets(seen: ColumnElement[bool]) -> Select[Any]:
+    return select(
+        *dataset.c[tuple(name for name in Dataset._fields if name in dataset.c)],
+        _listed(dataset_relation, "name", "column_name", "other_dataset_id", "other_column_name").label(
+            "relation_list"
+        ),
+        _listed(column_definition, "name", "formula").label("formula_list"),
+        *team.c["time_zone", "first_weekday", "first_month"],
+        edits.label("viewer_can_edit"),
+        seen.label("viewer_can_see"),
+    ).where(team.c.id == dataset.c.team_id)
 
 
 _visible = _datasets(true()).where(opens(dataset))
 BY_ID = Guarded(_visible.where(among(dataset.c.id)), Dataset)
 BY_DASHBOARD = Guarded(_visible.where(among(dataset.c.dashboard_id)).order_by(dataset.c.id), Dataset)
-HOLD = Guarded(
-    _visible.where(dataset.c.id == param("id")).with_for_update(of=dataset, read=True, key_share=True),
+LOCK = Guarded(_visible.where(dataset.c.id == param("id")).with_for_update(of=dataset), Dataset)
+LOCK_ALL = Guarded(
+    select(dataset.c.id)
+    .where(among(dataset.c.id), opens(dataset))
+    .order_by(dataset.c.id)
+    .with_for_update(of=dataset)
+)
+HOLD_ALL = Guarded(
+    select(dataset.c.id)
+    .where(among(dataset.c.id), opens(dataset))
+    .order_by(dataset.c.id)
+    .with_for_update(of=dataset, read=True, key_share=True)
+)
+IN_TEAM = Guarded(
+    _datasets(sees(dataset.c.dashboard_id)).where(among(dataset.c.id), viewer_in(dataset.c.team_id)), Dataset
+)
+"""Also those on closed dashboards, so it is only for checks whose results show nothing of them."""
+RELATED_BEHIND_CHART = Guarded(
+    _datasets(sees(dataset.c.dashboard_id))
+    .where(chart.c.id == param("chart_id"), opens(chart), dataset.c.id == any_(chart.c.related_dataset_ids))
+    .order_by(dataset.c.id),
     Dataset,
 )
-LOCK = Guarded(_visible.where(dataset.c.id == param("id")).with_for_update(of=dataset), Dataset)
 BEHIND_CHART = Guarded(
     _datasets(sees(dataset.c.dashboard_id)).where(
         chart.c.id == param("chart_id"), opens(chart), dataset.c.id == chart.c.dataset_id

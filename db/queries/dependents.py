@@ -13,6 +13,7 @@ from sqlalchemy import (
     Select,
     Text,
     and_,
+    any_,
     cast,
     func,
     null,
@@ -40,6 +41,7 @@ from chartside.db.tables.dashboards import (
 from chartside.db.tables.invoices import invoice, invoice_draft
 from chartside.db.tables.people import member, one_time_link
 
+from .charts import reads
 from .datasets import DatasetKind
 from .invoices import InvoiceDraftStatus
 from .replaced_versions import kept, of_this
@@ -172,6 +174,11 @@ def _open_drafts(in_conversations: Condition, name: Expression | None = None) ->
     )
 
 
+def _reads_any(of_datasets: Condition) -> Condition:
+    ids = func.array(select(dataset.c.id).where(of_datasets).correlate(None).scalar_subquery())
+    return or_(chart.c.dataset_id == any_(ids), chart.c.related_dataset_ids.overlap(ids))
+
+
 _uses_dataset = chart.c.dataset_id == dataset.c.id
 _shows_invoice = and_(
     dataset.c.kind == DatasetKind.INVOICES.value, dataset.c.dashboard_id == invoice.c.dashboard_id
@@ -179,7 +186,7 @@ _shows_invoice = and_(
 _GROUPS = {
     Kind.DASHBOARD: [
         _charts(
-            DeletionEffect.BLOCKS, dataset.c.dashboard_id == _id, _uses_dataset, chart.c.dashboard_id != _id
+            DeletionEffect.BLOCKS, _reads_any(dataset.c.dashboard_id == _id), chart.c.dashboard_id != _id
         ),
         _charts(DeletionEffect.DELETED, chart.c.dashboard_id == _id),
         _datasets(dataset.c.dashboard_id == _id),
@@ -193,7 +200,7 @@ _GROUPS = {
         _linked_conversations(chart.c.dashboard_id == _id),
     ],
     Kind.DATASET: [
-        _charts(DeletionEffect.BLOCKS, chart.c.dataset_id == _id),
+        _charts(DeletionEffect.BLOCKS, reads(_id)),
         _invoices(DeletionEffect.BLOCKS, dataset.c.id == _id, _shows_invoice),
     ],
     Kind.CONNECTION: [

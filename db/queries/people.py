@@ -38,6 +38,8 @@ class Team(NamedTuple):
     id: str
     name: str
     time_zone: str
+    first_weekday: int
+    first_month: int
     ai_enabled: bool
     ai_instructions: str
     monthly_budget_usd: Decimal | None
@@ -64,10 +66,10 @@ VIEWER = Guarded(
     Account,
 )
 
+_SETTINGS = Team._fields[1:-4]
 _teams = select(
-    *team.c[
-        "id", "name", "time_zone", "ai_enabled", "ai_instructions", "monthly_budget_usd", "retention_days"
-    ],
+    team.c.id,
+    *team.c[_SETTINGS],
     viewer_role().label("viewer_role"),
     member.c.ai_allowed.label("viewer_ai_allowed"),
     edits.label("viewer_can_edit"),
@@ -80,13 +82,7 @@ LOCK_TEAM = Guarded(
     .where(team.c.id == param("id"), viewer_in(team.c.id))
     .with_for_update(of=team, key_share=True)
 )
-SAVE_TEAM = Trusted(
-    update(team)
-    .where(team.c.id == param("id"))
-    .values(
-        params("name", "time_zone", "ai_enabled", "ai_instructions", "monthly_budget_usd", "retention_days")
-    )
-)
+SAVE_TEAM = Trusted(update(team).where(team.c.id == param("id")).values(params(*_SETTINGS)))
 _zones = table("pg_timezone_names", column("name"))
 KNOWN_ZONE = Trusted(select(_zones).where(_zones.c.name == param("name")))
 

@@ -14,7 +14,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects.postgresql import JSONB
 
-from .base import Id, Timestamp, flag, id_column, metadata, reference, required, stamp, team_column
+from .base import Id, Timestamp, flag, id_column, id_list, metadata, reference, required, stamp, team_column
 
 dashboard = Table(
     "dashboard",
@@ -91,6 +91,29 @@ dataset = Table(
     Index("dataset_invoices_idx", "dashboard_id", unique=True, postgresql_where=text("kind = 'INVOICES'")),
 )
 
+dataset_relation = Table(
+    "dataset_relation",
+    metadata,
+    reference("dataset_id", "dataset", primary_key=True),
+    Column("name", Text, primary_key=True),
+    team_column(),
+    required("column_name"),
+    reference("other_dataset_id", "dataset", index=True),
+    required("other_column_name"),
+)
+"""Many rows of a dataset to one of another."""
+
+column_definition = Table(
+    "column_definition",
+    metadata,
+    reference("dataset_id", "dataset", primary_key=True),
+    Column("name", Text, primary_key=True),
+    team_column(),
+    Column("formula", Text),
+    required("description"),
+)
+"""A named formula or, without a formula, the description of a stored column."""
+
 chart = Table(
     "chart",
     metadata,
@@ -99,6 +122,8 @@ chart = Table(
     reference("dashboard_id", "dashboard", index=True),
     required("dataset_id", Id, index=True),
     required("data_dashboard_id", Id),  # the dataset's dashboard, which editing also needs
+    id_list("related_dataset_ids"),  # those that it reads through relations,
+    id_list("related_dashboard_ids"),  # and their dashboards, which editing needs too
     required("name"),
     required("version", Integer),
     required("spec", JSONB),
@@ -111,6 +136,7 @@ chart = Table(
         deferrable=True,
         initially="DEFERRED",
     ),
+    Index("chart_related_dataset_ids_idx", "related_dataset_ids", postgresql_using="gin"),
 )
 
 chart_version = Table(
@@ -126,5 +152,7 @@ chart_version = Table(
     Column("restored_from", Integer),
     Column("undo_to", Integer),
     Column("dashboard_id", Id),  # where it was made, if known; outlives that dashboard
+    required("dataset_id", Id),  # outlives that dataset
+    id_list("data_dashboard_ids"),  # of every dataset that it read
     stamp(),
 )

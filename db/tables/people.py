@@ -23,6 +23,8 @@ team = Table(
     id_column(),
     required("name", unique=True),
     required("time_zone", server_default="UTC"),
+    required("first_weekday", Integer, server_default="1"),  # from 1 for Monday
+    required("first_month", Integer, server_default="1"),  # of the fiscal year
     flag("ai_enabled", True),
     required("ai_instructions", server_default=""),
     Column("monthly_budget_usd", Numeric),

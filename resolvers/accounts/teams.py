@@ -78,8 +78,23 @@ async def change_team(context: Context, team_id: str, changes: Mapping[str, Any]
     return team
 
 
-async def update_team(context: Context, team_id: str, name: str | None, time_zone: str | None) -> Team:
-    changes = {}
+async def update_team(
+    context: Context,
+    team_id: str,
+    name: str | None,
+    time_zone: str | None,
+    first_weekday: int | None,
+    first_month: int | None,
+) -> Team:
+    changes: dict[str, Any] = {}
+    for column, field, value, most in (
+        ("first_weekday", "firstWeekday", first_weekday, 7),
+        ("first_month", "firstMonth", first_month, 12),
+    ):
+        if value is not None:
+            if not 1 <= value <= most:
+                raise invalid(field, f"{field} must be from 1 to {most}, not {value}.")
+            changes[column] = value
     if name is not None:
         # A JWT names its teams, so a team that took another's name would get that one's people.
         if (

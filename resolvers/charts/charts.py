@@ -1,17 +1,15 @@
-"""Charts, their numbers and their versions."""
+"""Charts and their versions."""
 
 import re
 from collections.abc import Mapping
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from chartside.charts import store
+from chartside.charts import related, store
 from chartside.charts.describe import SpecChange
-from chartside.charts.drawing.vega_lite import vega_lite
 from chartside.charts.revert import Change, ChangeStanding, Design, standing
 from chartside.charts.spec import ChartSpec
 from chartside.charts.store import spec_of
-from chartside.core import errors
 from chartside.core.errors import invalid, not_found
 from chartside.core.ids import Kind, check_id
 from chartside.db.database import Connection
@@ -20,68 +18,24 @@ from chartside.db.queries.charts import Chart
 from chartside.db.queries.datasets import Dataset
 from chartside.db.queries.dependents import dependents_of
 from chartside.resolvers.context import Context
-from chartside.resolvers.datasets.reading import read_for_caller
 from chartside.resolvers.paging import Page, PageRequest, numbered_range
-from chartside.resolvers.results import Deleted, FailureDetails
-from chartside.sources.source import Table
+from chartside.resolvers.results import Deleted
 
-
-class Computed(NamedTuple):
-    data: Table | None
-    failure: FailureDetails | None
+from .chart_data import chart_table as chart_table
+from .chart_data import given_spec
 
 
 class ChartVersion(NamedTuple):
     version: int
     name: str
     spec: ChartSpec
+    dataset_id: str
     created_at: datetime
     author_email: str | None
     by_assistant: bool
     turn_id: str | None
     restored_from: int | None
     changes: list[SpecChange]
-
-
-async def chart_table(context: Context, chart: Chart) -> Table:
-    dataset = await store.dataset_behind(context.db, context.viewer, chart)
-    return await read_for_caller(context, context.services.data.chart(dataset, spec_of(chart)))
-
-
-async def computed(context: Context, chart: Chart) -> Computed:
-    async def compute() -> Computed:
-        try:
-            return Computed(await chart_table(context, chart), None)
-        except errors.Failure as failure:
-            return Computed(None, FailureDetails.of(failure))
-
-    return await context.once(chart, compute)
-
-
-async def data(context: Context, chart: Chart) -> Table | None:
-    return (await computed(context, chart)).data
-
-
-async def data_failure(context: Context, chart: Chart) -> FailureDetails | None:
-    return (await computed(context, chart)).failure
-
-
-async def picture_spec(context: Context, chart: Chart) -> dict[str, Any] | None:
-    table = await data(context, chart)
-    if table is None:
-        return None
-
-    async def build() -> dict[str, Any] | None:
-        return vega_lite(spec_of(chart), table, chart.name)
-
-    return await context.once(table, build)
-
-
-def _spec(fields: Mapping[str, Any], kept: Mapping[str, Any]) -> ChartSpec:
-    """A field that is left out is kept, and null clears it."""
-    return ChartSpec.model_construct(
-        **{name: value for name, value in {**kept, **fields}.items() if value is not None}
-    )
 
 
 async def _within_quota(context: Context, tx: Connection, chart: Chart) -> Chart:
@@ -92,8 +46,9 @@ async def _within_quota(context: Context, tx: Connection, chart: Chart) -> Chart
 
 async def _learn_new_columns(context: Context, dataset: Dataset | None, spec: Mapping[str, Any]) -> None:
     """Called before the transaction, so that no lock is held while a team's database answers."""
-    if dataset is not None and dataset.viewer_can_see and dataset.viewer_can_edit:
-        await context.services.data.with_present_columns(dataset, _spec(spec, {}))
+    if dataset and dataset.connection_id and dataset.viewer_can_see and dataset.viewer_can_edit:
+        others = await related.open_to(context.db, context.viewer, dataset)
+        await context.services.data.fitting(given_spec(spec, {}), dataset, others)
 
 
 async def create(
@@ -103,7 +58,7 @@ async def create(
     check_id(dataset_id, Kind.DATASET, "datasetId")
     await _learn_new_columns(context, await context.one(datasets.BY_ID, dataset_id), spec)
     async with context.db.transaction() as tx:
-        chart = await store.create(tx, context.viewer, dashboard_id, dataset_id, name, _spec(spec, {}))
+        chart = await store.create(tx, context.viewer, dashboard_id, dataset_id, name, given_spec(spec, {}))
         return await _within_quota(context, tx, chart)
 
 
@@ -114,19 +69,28 @@ async def update(
     name: str | None,
     spec: Mapping[str, Any] | None,
     dashboard_id: str | None,
+    dataset_id: str | None,
 ) -> Chart:
     check_id(chart_id, Kind.CHART, "chartId")
     if dashboard_id is not None:
         check_id(dashboard_id, Kind.DASHBOARD, "dashboardId")
+    if dataset_id is not None:
+        dataset = await context.one(datasets.BY_ID, check_id(dataset_id, Kind.DATASET, "datasetId"))
+    else:
+        dataset = await datasets.BEHIND_CHART.first(context.db, context.viewer, chart_id=chart_id)
     if spec is not None:
-        await _learn_new_columns(
-            context, await datasets.BEHIND_CHART.first(context.db, context.viewer, chart_id=chart_id), spec
-        )
+        await _learn_new_columns(context, dataset, spec)
     async with context.db.transaction() as tx:
         chart = await store.lock(tx, context.viewer, chart_id, expected_version)
-        new_spec = None if spec is None else _spec(spec, dict(spec_of(chart)))
+        new_spec = None if spec is None else given_spec(spec, dict(spec_of(chart)))
         chart = await store.update(
-            tx, context.viewer, chart, name=name, spec=new_spec, dashboard_id=dashboard_id
+            tx,
+            context.viewer,
+            chart,
+            name=name,
+            spec=new_spec,
+            dataset_id=dataset_id,
+            dashboard_id=dashboard_id,
         )
         return await _within_quota(context, tx, chart)
 
@@ -135,7 +99,8 @@ async def refresh(context: Context, chart_id: str) -> Chart:
     chart = await store.visible_chart(context.db, context.viewer, check_id(chart_id, Kind.CHART, "id"))
     dataset = await store.dataset_behind(context.db, context.viewer, chart)
     if dataset.connection_id:
-        await datasets.REFRESH.run(context.db, id=dataset.id)
+        for dataset_id in (dataset.id, *chart.related_dataset_ids):
+            await datasets.REFRESH.run(context.db, id=dataset_id)
     return chart
 
 
@@ -166,10 +131,12 @@ async def _standings(context: Context, asked: list[tuple[str, int]]) -> list[Cha
     found = {}
     for row in await charts.CHANGES.all(context.db, context.viewer, ids=ids, versions=versions):
         change = Change(
-            Design(row.name_before, ChartSpec.model_validate(row.spec_before)),
-            Design(row.name_after, ChartSpec.model_validate(row.spec_after)),
+            Design(row.name_before, ChartSpec.model_validate(row.spec_before), row.dataset_id_before),
+            Design(row.name_after, ChartSpec.model_validate(row.spec_after), row.dataset_id_after),
         )
-        found[row.place] = standing(Design(row.name, ChartSpec.model_validate(row.spec)), [change])
+        found[row.place] = standing(
+            Design(row.name, ChartSpec.model_validate(row.spec), row.dataset_id), [change]
+        )
     return [found.get(place) for place in range(1, len(asked) + 1)]
 
 
@@ -212,6 +179,7 @@ async def version_page(context: Context, chart: Chart, request: PageRequest) -> 
             row.version,
             row.name,
             spec_of(row),
+            row.dataset_id,
             row.created_at,
             row.author_email,
             row.turn_id is not None,

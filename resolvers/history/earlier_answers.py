@@ -106,6 +106,8 @@ async def _take_back_one(
     # A version saved on another dashboard could reveal data to this one's viewers.
     if any(each.dashboard_id != chart.dashboard_id for each in versions.values()):
         raise invalid(None, "It has moved to another dashboard since.")
+    if any(not set(each.data_dashboard_ids) <= home_dashboards(chart) for each in versions.values()):
+        raise invalid(None, "It read data from another dashboard then.")
     if any(each.author_id != viewer.id for each in versions.values() if each.version >= min(numbers)):
         raise invalid(None, "Someone else has changed it since.")
     return await store.revert(tx, viewer, chart, numbers, turn_id)

@@ -27,6 +27,8 @@ class UpdateTeamInput:
     team_id: ID = strawberry.field(description="The team.")
     name: str | None = strawberry.field(description="1 to 255 characters.")
     time_zone: str | None = strawberry.field(description="UTC, or an IANA name such as Europe/Prague.")
+    first_weekday: int | None = strawberry.field(description="From 1 for Monday to 7 for Sunday.")
+    first_month: int | None = strawberry.field(description="Of the fiscal year, from 1 for January.")
 
 
 @strawberry.input(description="Changes to a team's AI settings. What is left out is kept.")
@@ -73,7 +75,9 @@ class TeamMutations:
         graphql_type=TeamResult, description="Renames a team or sets its time zone. For owners and admins."
     )
     async def update_team(self, info: Info, input: Annotated[UpdateTeamInput, INPUT]) -> TeamRow:
-        return await teams.update_team(info.context, input.team_id, input.name, input.time_zone)
+        return await teams.update_team(
+            info.context, input.team_id, input.name, input.time_zone, input.first_weekday, input.first_month
+        )
 
     @strawberry.mutation(
         graphql_type=TeamResult,

@@ -138,6 +138,12 @@ class Team(Node):
 
     name: str = strawberry.field(description="Unique on this server.")
     time_zone: str = strawberry.field(description="The IANA zone in which its charts count days and months.")
+    first_weekday: int = strawberry.field(
+        description="The day that starts its weeks, from 1 for Monday to 7."
+    )
+    first_month: int = strawberry.field(
+        description="The month that starts its fiscal year and first quarter, from 1 for January."
+    )
     ai_enabled: bool = strawberry.field(
         description="While false, history stays readable and sending is AI_UNAVAILABLE."
     )

@@ -41,11 +41,14 @@ class UpdateChartInput(UndoChartChangeInput):
     name: str | None = strawberry.field(description="1 to 255 characters.")
     spec: ChartSpecInput | None = strawberry.field(description="What it shows.")
     dashboard_id: ID | None = strawberry.field(description="Moves it to another dashboard of its team.")
+    dataset_id: ID | None = strawberry.field(
+        description="Has it read another dataset of its team, which the spec must fit. Its conversations stay."
+    )
 
 
 @strawberry.input(description="A version to bring back.")
 class RestoreChartVersionInput(UndoChartChangeInput):
-    version: int = strawberry.field(description="The version whose name and spec to bring back.")
+    version: int = strawberry.field(description="The version whose name, spec and dataset to bring back.")
 
 
 @strawberry.input(description="A change to take back.")
@@ -71,11 +74,18 @@ class ChartMutations:
     async def update_chart(self, info: Info, input: Annotated[UpdateChartInput, INPUT]) -> ChartRow:
         spec = input.spec.given() if input.spec else None
         return await charts.update(
-            info.context, input.chart_id, input.expected_version, input.name, spec, input.dashboard_id
+            info.context,
+            input.chart_id,
+            input.expected_version,
+            input.name,
+            spec,
+            input.dashboard_id,
+            input.dataset_id,
         )
 
     @strawberry.mutation(
-        graphql_type=ChartResult, description="Brings back an earlier name and spec, as a new version."
+        graphql_type=ChartResult,
+        description="Brings back an earlier name, spec and dataset, as a new version.",
     )
     async def restore_chart_version(
         self, info: Info, input: Annotated[RestoreChartVersionInput, INPUT]

@@ -8,13 +8,15 @@ from strawberry import ID, Parent
 
 from chartside.charts.describe import SpecChange as SpecChangeRow
 from chartside.charts.spec import ChartSpec as ChartSpecRow
+from chartside.charts.spec import Filter as FilterRow
 from chartside.charts.store import spec_of
 from chartside.db.queries.charts import Chart as ChartRow
 from chartside.db.queries.dashboards import Dashboard as DashboardRow
 from chartside.db.queries.datasets import Dataset as DatasetRow
 from chartside.db.queries.turns import Turn as TurnRow
 from chartside.resolvers import nodes, relations
-from chartside.resolvers.charts import charts, exports
+from chartside.resolvers.charts import chart_data, charts, exports
+from chartside.resolvers.charts.chart_data import ChartRun as ChartRunRow
 from chartside.resolvers.charts.charts import ChartVersion as ChartVersionRow
 from chartside.resolvers.charts.exports import ExportFormat
 from chartside.resolvers.paging import Page, PageRequest
@@ -36,9 +38,41 @@ from chartside.schema.rows import InstanceOf
 from chartside.schema.scalars import JSON
 from chartside.sources.source import Table as TableRow
 
-from .chart_specs import ChartSpec, SpecChange
+from .chart_specs import ChartSpec, ChartSpecInput, SpecChange
+from .spec_parts import FilterInput, as_plain
 
 enum(ExportFormat, "A file that a chart can be saved as. SVG and PNG need the server's `pictures` extra.")
+
+ExtraFilters = Annotated[
+    list[FilterInput] | None,
+    strawberry.argument(
+        description="Further filters, on the columns that the chart shows. Without the dashboards of its "
+        "datasets, they may only pick among the groups that it shows."
+    ),
+]
+
+
+def _filters(given: list[FilterInput] | None) -> tuple[FilterRow, ...]:
+    return tuple(map(as_plain, given or ()))
+
+
+@strawberry.type(description="A spec's numbers and picture. Nothing was saved.")
+class ChartRun:
+    is_type_of = InstanceOf(ChartRunRow)
+
+    data: Table | None = strawberry.field(description="As in a chart. Null where dataFailure says why.")
+    data_failure: Failure | None = strawberry.field(
+        description="Why there is no data: INVALID_INPUT for a spec that does not fit."
+    )
+
+    @strawberry.field(
+        graphql_type=JSON | None,
+        description="A Vega-Lite 6 spec with the data inline; null for a TABLE or a PIVOT.",
+        metadata=traits(cost=100),
+    )
+    @staticmethod
+    async def vega_lite(row: Parent[ChartRunRow], info: Info) -> dict[str, Any] | None:
+        return await chart_data.picture_spec(info.context, row)
 
 
 @strawberry.type(description="A chart as one change left it.")
@@ -48,6 +82,7 @@ class ChartVersion:
     version: int = strawberry.field(description="Counted from 1.")
     name: str = strawberry.field(description="The chart's name then.")
     spec: ChartSpec = strawberry.field(description="The chart's spec then.")
+    dataset_id: ID = strawberry.field(description="The id of its dataset then.")
     created_at: datetime = strawberry.field(description="When the change was made.")
     author_email: str | None = strawberry.field(
         description="Who made it, or asked the assistant to. Null for a user who was erased."
@@ -80,7 +115,7 @@ class Chart(Node):
     updated_at: datetime = strawberry.field(description="When it last changed.")
     dashboard_id: ID = strawberry.field(description="Its dashboard's id.")
     viewer_can_edit: bool = strawberry.field(
-        description="Changing it needs its dataset's dashboard as well as its own."
+        description="Changing it needs its own dashboard, and that of every dataset that it reads."
     )
     viewer_can_delete: bool = strawberry.field(description="Deleting it needs only its own dashboard.")
 
@@ -102,8 +137,8 @@ class Chart(Node):
         return await relations.dataset(info.context, row.dataset_id)
 
     @strawberry.field(
-        description="Earlier versions need the dataset's dashboard, and each dashboard that the chart has "
-        "been on since."
+        description="Earlier versions need each dashboard that the chart has been on since, and those of "
+        "the datasets that it has read."
     )
     @staticmethod
     async def oldest_readable_version(row: Parent[ChartRow], info: Info) -> int:
@@ -115,15 +150,17 @@ class Chart(Node):
         metadata=traits(cost=100),
     )
     @staticmethod
-    async def data(row: Parent[ChartRow], info: Info) -> TableRow | None:
-        return await charts.data(info.context, row)
+    async def data(row: Parent[ChartRow], info: Info, filters: ExtraFilters = None) -> TableRow | None:
+        return (await chart_data.computed(info.context, row, _filters(filters))).data
 
     @strawberry.field(
         graphql_type=Failure | None, description="Why there is no data.", metadata=traits(cost=100)
     )
     @staticmethod
-    async def data_failure(row: Parent[ChartRow], info: Info) -> FailureDetails | None:
-        return await charts.data_failure(info.context, row)
+    async def data_failure(
+        row: Parent[ChartRow], info: Info, filters: ExtraFilters = None
+    ) -> FailureDetails | None:
+        return (await chart_data.computed(info.context, row, _filters(filters))).data_failure
 
     @strawberry.field(
         graphql_type=JSON | None,
@@ -131,8 +168,11 @@ class Chart(Node):
         metadata=traits(cost=100),
     )
     @staticmethod
-    async def vega_lite(row: Parent[ChartRow], info: Info) -> dict[str, Any] | None:
-        return await charts.picture_spec(info.context, row)
+    async def vega_lite(
+        row: Parent[ChartRow], info: Info, filters: ExtraFilters = None
+    ) -> dict[str, Any] | None:
+        run = await chart_data.computed(info.context, row, _filters(filters))
+        return await chart_data.picture_spec(info.context, run)
 
     @strawberry.field(
         graphql_type=ChartVersionConnection,
@@ -184,3 +224,17 @@ class ChartQueries:
     )
     async def chart(self, info: Info, id: Id) -> ChartRow | None:
         return await nodes.chart(info.context, id)
+
+    @strawberry.field(
+        graphql_type=ChartRun | None,
+        description="Runs a spec, and saves nothing. Null alike for a dataset that does not exist and one that "
+        "the viewer may not see.",
+        metadata=traits(cost=200),
+    )
+    async def run_chart(
+        self,
+        info: Info,
+        dataset_id: Annotated[ID, strawberry.argument(description="The dataset to read.")],
+        spec: Annotated[ChartSpecInput, strawberry.argument(description="What to show.")],
+    ) -> ChartRunRow | None:
+        return await chart_data.run(info.context, dataset_id, spec.given())

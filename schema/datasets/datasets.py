@@ -8,12 +8,14 @@ import strawberry
 from strawberry import ID, Parent
 from strawberry.utils.await_maybe import await_maybe
 
+from chartside.charts.related import UsableColumn as UsableColumnRow
 from chartside.db.queries.dashboards import Dashboard as DashboardRow
 from chartside.db.queries.datasets import Connection as ConnectionRow
 from chartside.db.queries.datasets import Dataset as DatasetRow
 from chartside.db.queries.datasets import DatasetKind
 from chartside.resolvers import nodes, relations
-from chartside.resolvers.datasets import connections, datasets
+from chartside.resolvers.datasets import connections, datasets, definitions, suggestions
+from chartside.resolvers.datasets import relations as dataset_relations
 from chartside.resolvers.datasets.datasets import FilePreview as FilePreviewRow
 from chartside.resolvers.results import Deleted as DeletedRow
 from chartside.schema.common import INPUT, RESULT, DeleteResult, Failure, Id, Node
@@ -29,7 +31,8 @@ from chartside.sources.source import Note as NoteRow
 from chartside.sources.source import Table as TableRow
 from chartside.sources.source import Totals as TotalsRow
 
-enum(ColumnType, "What a column holds.")
+from .definitions import DatasetFormula, DatasetRelation, SuggestedRelation, UsableColumn
+
 enum(
     DatasetKind, "Where a dataset's rows are: an uploaded file, a connected database, or the saved invoices."
 )
@@ -143,6 +146,43 @@ class Dataset(Node):
     @staticmethod
     async def columns(row: Parent[DatasetRow], info: Info) -> Sequence[ColumnRow]:
         return await await_maybe(connections.columns(info.context, row))
+
+    @strawberry.field(
+        graphql_type=list[UsableColumn],
+        description="All that a spec can name: its columns, its named formulas, and those of the related "
+        "datasets that the viewer may open.",
+        metadata=traits(cost=50),
+    )
+    @staticmethod
+    async def usable_columns(row: Parent[DatasetRow], info: Info) -> list[UsableColumnRow]:
+        return await definitions.usable_columns(info.context, row)
+
+    @strawberry.field(
+        graphql_type=list[DatasetFormula],
+        description="Its named formulas, except those that read a dataset which the viewer may not open.",
+        metadata=traits(cost=50),
+    )
+    @staticmethod
+    async def formulas(row: Parent[DatasetRow], info: Info) -> list[definitions.DatasetFormula]:
+        return await definitions.formulas(info.context.db, info.context.viewer, row)
+
+    @strawberry.field(
+        graphql_type=list[DatasetRelation],
+        description="Its relations to the datasets that the viewer may open.",
+        metadata=traits(cost=10, items=5),
+    )
+    @staticmethod
+    async def relations(row: Parent[DatasetRow], info: Info) -> list[dataset_relations.DatasetRelation]:
+        return await dataset_relations.of_dataset(info.context, row)
+
+    @strawberry.field(
+        graphql_type=list[SuggestedRelation],
+        description="Relations that it could have, from foreign keys and matching columns.",
+        metadata=traits(cost=2_000, items=5),
+    )
+    @staticmethod
+    async def suggested_relations(row: Parent[DatasetRow], info: Info) -> list[suggestions.SuggestedRelation]:
+        return await suggestions.suggested_relations(info.context, row)
 
     @strawberry.field(
         graphql_type=list[AmountColumn], description="The columns whose currency may differ from row to row."

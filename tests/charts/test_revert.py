@@ -17,7 +17,7 @@ def design(values):
         if values[f"filter {column}"]
     )
     spec = ChartSpec.model_construct(**{name: values[name] for name in FIELDS}, filters=filters)
-    return Design(values["name"], spec)
+    return Design(values["name"], spec, "data_1")
 
 
 def unordered(found):

@@ -8,7 +8,7 @@ from graphql import GraphQLInputObjectType, get_named_type
 from support.client import mutation_document
 from support.core_schema import schema
 from support.invoice_files import Sample, factur_x_xml
-from support.world import REVENUE_SPEC, SALES
+from support.world import REVENUE_SPEC, SALARY_SPEC, SALES
 
 ROOTS = {
     "query": schema.query_type,
@@ -139,6 +139,20 @@ def cases(address):
         "uploadDataset": [{**dashboard, "name": "Mine"}],
         "replaceDataset": [dataset],
         "renameDataset": [{**dataset, "name": "Mine"}],
+        "relateDatasets": [
+            {
+                **dataset,
+                "column": "department",
+                "otherDatasetId": "<dataset>",
+                "otherColumn": "department",
+                "name": "same",
+            }
+        ],
+        "removeDatasetRelation": [{**dataset, "name": "same"}],
+        "setDatasetFormula": [{**dataset, "name": "twice", "formula": "salary * 2", "description": "Mine"}],
+        "removeDatasetFormula": [{**dataset, "name": "twice"}],
+        "describeColumn": [{**dataset, "column": "salary", "description": "Mine"}],
+        "runChart": [{**dataset, "spec": SALARY_SPEC}],
         "createConnection": [{**dashboard, **address}],
         "updateConnection": [{"connectionId": "<connection>", **address}],
         "addConnectionDataset": [
@@ -158,7 +172,7 @@ def cases(address):
                 },
             }
         ],
-        "updateChart": [{**chart, **dashboard, "name": "Mine"}],
+        "updateChart": [{**chart, **dashboard, **dataset, "name": "Mine"}],
         "restoreChartVersion": [{**chart, "version": 1}],
         "undoChartChange": [chart],
         "revertChartChange": [{"chartId": "<chart>", "version": 2}],
@@ -198,6 +212,7 @@ async def call(client, name, input):
         return body["data"][name] if body.get("data") else body
     declared = ", ".join(f"${each}: {field.args[each].type}" for each in input)
     selections = {"conversations": "nodes { id }", "historyDeletionPreview": "conversationCount"}
+    selections["runChart"] = "dataFailure { code }"
     selection = selections.get(name, "__typename")
     document = f"{kind}({declared}) {{ {name}({', '.join(f'{each}: ${each}' for each in input)}) {{ {selection} }} }}"
     if kind == "query":

@@ -1,0 +1,152 @@
+"""Relations from many rows of one dataset to one row of another."""
+
+from typing import NamedTuple
+
+from chartside.charts import related
+from chartside.charts.formulas.build import HOLDS
+from chartside.charts.store import visible_dataset
+from chartside.core.errors import invalid
+from chartside.core.ids import Kind, check_id
+from chartside.core.suggestions import did_you_mean
+from chartside.core.text import check_name, check_text
+from chartside.db.access import require_editor
+from chartside.db.database import Connection
+from chartside.db.queries import datasets, definitions
+from chartside.db.queries.datasets import Dataset, DatasetKind
+from chartside.db.queries.uploads import Upload
+from chartside.resolvers.context import Context
+from chartside.sources.files.parsed import ParsedTable
+from chartside.sources.registry import columns_of
+from chartside.sources.source import Column, columns_to_json
+from chartside.sources.uploads.store import ROWS, upload_gone
+
+from .dependent_charts import keeping_charts_right, lock_and_read
+
+MAX_RELATIONS = 50
+MAX_RELATION_NAME_LENGTH = 60
+
+
+class DatasetRelation(NamedTuple):
+    name: str
+    column: str
+    other_dataset: Dataset
+    other_column: str
+
+
+async def of_dataset(context: Context, dataset: Dataset) -> list[DatasetRelation]:
+    """Leaves out those that lead to a dataset which the viewer may not open."""
+    relations = related.relations_of(dataset)
+    if not relations:
+        return []
+    ids = [each.other_dataset_id for each in relations]
+    others = {each.id: each for each in await datasets.BY_ID.all(context.db, context.viewer, ids=ids)}
+    return [
+        DatasetRelation(each.name, each.column, others[each.other_dataset_id], each.other_column)
+        for each in relations
+        if each.other_dataset_id in others
+    ]
+
+
+def can_join(dataset: Dataset, other: Dataset) -> bool:
+    """One query must be able to read both."""
+    places = {(each.team_id, each.kind, each.connection_id) for each in (dataset, other)}
+    return len(places) == 1 and dataset.kind != DatasetKind.INVOICES
+
+
+def column_named(dataset: Dataset, name: str, field: str) -> Column:
+    columns = {column.name: column for column in columns_of(dataset)}
+    if name not in columns:
+        check_name(name, field)
+        raise invalid(field, f'"{dataset.name}" has no column "{name}".{did_you_mean(name, list(columns))}')
+    return columns[name]
+
+
+def _require_free(dataset: Dataset, name: str) -> None:
+    relations = related.relations_of(dataset)
+    if "." in name:
+        raise invalid("name", "A relation's name cannot hold a dot, which separates it from a column's.")
+    if any(each.name.casefold() == name.casefold() for each in relations):
+        raise invalid("name", f'This dataset already has a relation "{name}". Choose another name.')
+    if len(relations) >= MAX_RELATIONS:
+        raise invalid("datasetId", f"A dataset takes at most {MAX_RELATIONS} relations.")
+
+
+async def relate(
+    context: Context, dataset_id: str, column: str, other_dataset_id: str, other_column: str, name: str
+) -> Dataset:
+    viewer, reader = context.viewer, context.services.data
+    check_id(dataset_id, Kind.DATASET, "datasetId")
+    check_id(other_dataset_id, Kind.DATASET, "otherDatasetId")
+    dataset = require_editor(await context.one(datasets.BY_ID, dataset_id), "dataset")
+    other = await visible_dataset(context.db, viewer, other_dataset_id)
+    name = check_text(name.strip(), "name", MAX_RELATION_NAME_LENGTH)
+    if not can_join(dataset, other):
+        raise invalid(
+            "otherDatasetId",
+            "Related datasets must be in one team, and both be uploads or both be tables of one connection.",
+        )
+    dataset, other = await reader.with_present_columns(dataset), await reader.with_present_columns(other)
+    own, key = column_named(dataset, column, "column"), column_named(other, other_column, "otherColumn")
+    if own.type is not key.type:
+        raise invalid(
+            "otherColumn",
+            f'"{own.name}" holds {HOLDS[own.type]} and "{key.name}" holds {HOLDS[key.type]}, so they cannot match.',
+        )
+    _require_free(dataset, name)
+    if repeated := await reader.repeated_value(await reader.sources.open(other), key):
+        raise invalid(
+            "otherColumn",
+            f'"{key.name}" must be unique in "{other.name}", or rows would be counted more than once: {repeated}.',
+        )
+    async with context.db.transaction() as tx:
+        await datasets.LOCK_ALL.all(tx, viewer, ids=[dataset_id, other_dataset_id])
+        dataset = await lock_and_read(tx, viewer, dataset_id)
+        if (await visible_dataset(tx, viewer, other_dataset_id)).relation != other.relation:
+            raise upload_gone()  # the rows that were checked are no longer its rows
+        _require_free(dataset, name)
+        async with keeping_charts_right(tx, viewer, dataset, "name"):
+            await definitions.INSERT_RELATION.run(
+                tx,
+                dataset_id=dataset_id,
+                name=name,
+                team_id=dataset.team_id,
+                column_name=own.name,
+                other_dataset_id=other_dataset_id,
+                other_column_name=key.name,
+            )
+        return await visible_dataset(tx, viewer, dataset_id)
+
+
+async def remove(context: Context, dataset_id: str, name: str) -> Dataset:
+    viewer = context.viewer
+    async with context.db.transaction() as tx:
+        dataset = await lock_and_read(tx, viewer, check_id(dataset_id, Kind.DATASET, "datasetId"))
+        name = check_name(name, "name")
+        leads_to = [each.other_dataset_id for each in related.relations_of(dataset) if each.name == name]
+        if not await datasets.BY_ID.all(tx, viewer, ids=leads_to):
+            raise invalid("name", f'This dataset has no relation "{name}".')
+        async with keeping_charts_right(tx, viewer, dataset, "name"):
+            await definitions.DELETE_RELATION.run(tx, dataset_id=dataset_id, name=name)
+        return await visible_dataset(tx, viewer, dataset_id)
+
+
+async def require_keys_stay_unique(
+    context: Context, tx: Connection, dataset: Dataset, upload_id: str, parsed: ParsedTable
+) -> None:
+    """For the file that is about to replace a locked dataset's rows, under the id that it is saved with."""
+    names = {name for (name,) in await definitions.KEY_COLUMNS.all(tx, id=dataset.id)}
+    keys = [column for column in parsed.columns if column.name in names]
+    if not keys:
+        return
+    uploads = context.services.sources.uploads
+    await uploads.keep_copy(upload_id, ROWS, parsed.file)
+    source = uploads.source(
+        Upload(upload_id, dataset.team_id, columns_to_json(parsed.columns), parsed.row_count)
+    )
+    for key in keys:
+        if repeated := await context.services.data.repeated_value(source, key):
+            raise invalid(
+                "file",
+                f'Another dataset is related to this one by "{key.name}", which must stay unique, '
+                f"or its rows would be counted more than once. In this file, {repeated}.",
+            )

@@ -1,0 +1,104 @@
+"""Relations between uploads, and who may read through them."""
+
+import pytest
+
+from support.shop import CUSTOMERS, ORDERS, RUN, by, open_shop, read, relation, run, save, upload
+
+BY_NAME = [["Ann", 30], ["Bob", 40], [None, 240]]
+
+
+@pytest.fixture
+async def shop(world):
+    return await open_shop(world)
+
+
+async def test_a_spec_reads_through_several_steps_and_unmatched_rows_stay(shop):
+    assert await run(shop.owner, shop.orders, by("customer.name")) == BY_NAME
+    result = await shop.owner.query(RUN, id=shop.orders, spec=by("customer.home.continent"))
+    assert result["data"]["rows"] == [["America", 40], ["Europe", 30], [None, 240]]
+    assert "Europe" in str(result["vegaLite"])
+    assert (await save(shop, by("customer.home.continent")))["data"]["rows"] == result["data"]["rows"]
+
+
+async def test_a_relation_that_cannot_be_right_is_refused(shop):
+    for arguments, words in (
+        ((shop.countries, "code", shop.customers, "country", "people"), '"CZ" is in 2 rows'),
+        ((shop.orders, "amount", shop.customers, "id", "other"), "cannot match"),
+        ((shop.orders, "customer", shop.customers, "id", "other"), 'no column "customer"'),
+        ((shop.orders, "customer_id", shop.customers, "id", "Customer"), "already has"),
+        ((shop.orders, "customer_id", shop.customers, "id", "a.b"), "dot"),
+    ):
+        refusal = await shop.owner.attempt("relateDatasets", **relation(*arguments))
+        assert refusal["code"] == "INVALID_INPUT"
+        assert words in refusal["message"]
+    closed = relation(shop.orders, "customer_id", shop.customers, "id", "mine")
+    assert await shop.editor.refused("relateDatasets", **closed) == "NOT_FOUND"
+    open_ones = relation(shop.orders, "customer_id", shop.countries, "code", "mine")
+    assert await shop.viewer.refused("relateDatasets", **open_ones) == "FORBIDDEN"
+
+
+async def test_what_a_chart_reads_through_cannot_be_deleted(shop):
+    chart = await save(shop, by("customer.home.continent"))
+    for name, input in (
+        ("deleteDataset", {"id": shop.countries}),
+        ("deleteDataset", {"id": shop.customers}),
+        ("deleteDashboard", {"id": shop.secret_dashboard}),
+        ("removeDatasetRelation", {"datasetId": shop.orders, "name": "customer"}),
+        ("removeDatasetRelation", {"datasetId": shop.customers, "name": "home"}),
+    ):
+        assert '1 chart ("Joined")' in (await shop.owner.attempt(name, **input))["message"]
+    await shop.owner.do("updateChart", chartId=chart["id"], expectedVersion=1, spec=by("customer.name"))
+    await shop.owner.do("removeDatasetRelation", datasetId=shop.customers, name="home")
+    await shop.owner.do("deleteDataset", id=shop.countries)
+    assert (await read(shop.owner, "chart", chart["id"], "data { rows }"))["data"]["rows"] == BY_NAME
+
+
+async def test_seeing_needs_the_charts_dashboard_and_all_else_those_of_its_datasets(shop):
+    chart = (await save(shop, by("customer.credit")))["id"]
+    await shop.owner.do("updateChart", chartId=chart, expectedVersion=1, spec=by("customer.name"))
+    for granted in (False, True, False):
+        await shop.grant(shop.editor, shop.secret_dashboard, granted)
+        seen = await read(shop.editor, "chart", chart, "viewerCanEdit oldestReadableVersion data { rows }")
+        assert seen == {
+            "viewerCanEdit": granted,
+            "oldestReadableVersion": 1 if granted else 2,
+            "data": {"rows": BY_NAME},
+        }
+        ran = await run(shop.editor, shop.orders, by("customer.name"))
+        assert (ran == BY_NAME) is granted
+        selection = "relations { name otherColumn } usableColumns { name } suggestedRelations { name }"
+        listed = await read(shop.editor, "dataset", shop.orders, selection)
+        assert ("credit" in str([listed, ran])) is granted
+        assert bool(listed["relations"]) is granted
+    change = {"chartId": chart, "expectedVersion": 2, "spec": by("customer_id")}
+    assert await shop.editor.refused("updateChart", **change) == "FORBIDDEN"
+    new = {
+        "dashboardId": shop.dashboard,
+        "datasetId": shop.orders,
+        "name": "Mine",
+        "spec": by("customer.name"),
+    }
+    assert await shop.editor.refused("createChart", **new) == "INVALID_INPUT"
+
+    # The chart reads nothing closed any more, but its earlier versions did.
+    await shop.owner.do("updateChart", **change)
+    seen = await read(shop.editor, "chart", chart, "viewerCanEdit oldestReadableVersion")
+    assert seen == {"viewerCanEdit": True, "oldestReadableVersion": 3}
+    assert await shop.editor.refused("undoChartChange", chartId=chart, expectedVersion=3) == "FORBIDDEN"
+
+
+async def test_matching_unique_columns_are_suggested(world):
+    orders, customers = await upload(world, "orders", ORDERS), await upload(world, "customers", CUSTOMERS)
+    await upload(world, "visits", "customer_id,amount\na,1\na,2\n")
+    selection = "suggestedRelations { name column otherDataset { id } otherColumn reason }"
+    assert (await read(world.editor, "dataset", orders, selection))["suggestedRelations"] == [
+        {
+            "name": "customer",
+            "column": "customer_id",
+            "otherDataset": {"id": customers},
+            "otherColumn": "id",
+            "reason": "MATCHING_COLUMNS",
+        }
+    ]
+    await world.editor.do("relateDatasets", **relation(orders, "customer_id", customers, "id", "customer"))
+    assert (await read(world.editor, "dataset", orders, selection))["suggestedRelations"] == []
