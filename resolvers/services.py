@@ -91,7 +91,7 @@ async def repeat(chore: Callable[[], Awaitable[None]], pause_seconds: float) -> 
         try:
             await chore()
         except CONNECTION_LOST:
-            pass  # /readyz and the requests that fail already say so
+            pass  # not logged: /readyz and the failing requests already report it
         except Exception as error:
             log_fault(error, "background work")
         await asyncio.sleep(pause_seconds)

@@ -33,7 +33,7 @@ class Assistant:
         return self._model
 
     async def least_cost(self, text: str) -> Decimal | None:
-        """What a reply to this text must be able to reserve; None for a model with no known price."""
+        """The least budget that a reply to this text needs. None if the model's price is unknown."""
         model = await self.model()
         return model.estimate(smallest_prompt(text)).cost_usd if model else Decimal(0)
 

@@ -35,7 +35,7 @@ def _refusal(cost_usd: Decimal | None) -> Failure:
 
 
 def check_budget(allowance: Allowance, least_cost_usd: Decimal | None) -> None:
-    """An early refusal, before anything is saved. The reservation is what makes the budget hold."""
+    """Refuses early, before anything is saved. The budget itself is enforced by the reservation in `call_model`."""
     if allowance.budget_usd is None:
         return
     left = allowance.budget_usd - allowance.spent_usd
@@ -43,8 +43,8 @@ def check_budget(allowance: Allowance, least_cost_usd: Decimal | None) -> None:
         raise _refusal(least_cost_usd)
 
 
-async def _to_its_end(write: Callable[[], Awaitable[T]]) -> T:
-    """A cancellation waits for the write, so that it cannot leave the wrong amount on the books."""
+async def _write_uncancelled(write: Callable[[], Awaitable[T]]) -> T:
+    """Finishes the write even if the task is cancelled, so that the recorded spending stays right."""
     writing = asyncio.create_task(persistently(write))
     try:
         return await asyncio.shield(writing)
@@ -78,12 +78,12 @@ async def call_model(
 
     async def settle(used: Usage, *, estimated: bool = False) -> None:
         reserved = estimate.cost_usd or 0
-        await _to_its_end(
+        await _write_uncancelled(
             lambda: usage.SETTLE.run(db, **columns(used), estimated=estimated, reserved_usd=reserved)
         )
 
     try:
-        if not await _to_its_end(reserve):
+        if not await _write_uncancelled(reserve):
             raise _refusal(estimate.cost_usd)
     except asyncio.CancelledError:
         await settle(_FREE)  # the model was never called

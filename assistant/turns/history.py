@@ -24,16 +24,16 @@ from .reply import AccessRevoked
 
 WINDOW = 20
 WINDOW_STEP = 10
-EARLIER_OUTPUT = 64_000  # characters, for the tool results and reasoning of all earlier replies together
-_FORGOTTEN = "(No longer shown.)"
+MAX_EARLIER_OUTPUT = 64_000  # characters, for the tool results and reasoning of all earlier replies together
+_OMITTED = "(No longer shown.)"
 
 _EARLIER = Guarded(messages.RANGE_WITH_SOURCES)
 
 
 async def recent_messages(workspace: Workspace) -> list[Record]:
-    """The window before the reply, from a user's message on, without what is redacted.
+    """The last `WINDOW` messages before the reply, starting with a user's message and without redacted ones.
 
-    Many retries in a row can push the request out of the window; then it reaches back to that.
+    Many retries in a row can push the user's request out of the window, which then moves back until it has one.
     """
     last = workspace.reply.position - 1
     while last > 0:
@@ -89,22 +89,22 @@ async def load_history(workspace: Workspace) -> list[UserSaid | AssistantSaid]:
             unanswered_from = len(history)
         else:
             history += responses(row["text"], entries, _action_notes(entries, statuses))
-    # From failed attempts at this request keep what they did, but not their words: providers would continue those.
+    # Of failed attempts at this request, keep the tool calls but not the closing text, which a model would continue.
     attempts = [said for said in history[unanswered_from:] if isinstance(said, AssistantSaid) and said.calls]
     return _with_newest_output([*history[:unanswered_from], *attempts])
 
 
 def _with_newest_output(history: list[UserSaid | AssistantSaid]) -> list[UserSaid | AssistantSaid]:
-    """Or a few large results would make every later request too long for the model."""
+    """Keeps the newest tool outputs that fit, so that a few large ones cannot make every later prompt too long."""
     calls = [pair for said in history if isinstance(said, AssistantSaid) for pair in said.calls]
     kept_sizes: deque[int] = deque()
     for call, output in calls:
         kept_sizes.append(len(output) + len(call.provider_data or ""))
-        if sum(kept_sizes) > EARLIER_OUTPUT:
-            while sum(kept_sizes) > EARLIER_OUTPUT // 2:
+        if sum(kept_sizes) > MAX_EARLIER_OUTPUT:
+            while sum(kept_sizes) > MAX_EARLIER_OUTPUT // 2:
                 kept_sizes.popleft()
     forgotten = len(calls) - len(kept_sizes)
-    shortened = [(replace(call, provider_data=None), _FORGOTTEN) for call, _ in calls[:forgotten]]
+    shortened = [(replace(call, provider_data=None), _OMITTED) for call, _ in calls[:forgotten]]
     pairs = iter([*shortened, *calls[forgotten:]])
     return [
         replace(said, calls=tuple(islice(pairs, len(said.calls))))
@@ -121,7 +121,7 @@ async def _action_statuses(workspace: Workspace, entries: Sequence[Entry]) -> di
 
 
 def _action_notes(entries: Sequence[Entry], statuses: Mapping[str, str]) -> dict[int, str]:
-    """By call, how its proposal stands now. An action's entry directly follows its call's result."""
+    """Each proposal's present status, by its call's key. An action's entry directly follows its call's result."""
     return {
         result["key"]: f"\nThe proposal is now {statuses[entry['id']]}."
         for result, entry in pairwise(entries)

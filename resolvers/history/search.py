@@ -18,7 +18,7 @@ from chartside.resolvers.context import Context
 from chartside.resolvers.conversations.messages import message_cursor
 
 MAX_SEARCH_LENGTH = 200
-_MAX_HITS = 400  # past this, the terms are common enough to be found faster along the list
+_MAX_HITS = 400  # with more, the terms are so common that scanning the list in order is faster
 _BEFORE, _AFTER = 40, 120
 
 
@@ -61,7 +61,7 @@ def _places(folded: str, term: Term) -> Iterator[tuple[int, int]]:
 
 
 def _first_places(text: str, terms: Terms) -> list[tuple[int, int]]:
-    """As many as a snippet can show, however often the terms occur."""
+    """Only as many matches as a snippet can show, however often the terms occur."""
     folded = fold(text)
     places = (
         merge(*(_places(folded, term) for term in terms)) if len(terms) > 1 else _places(folded, terms[0])

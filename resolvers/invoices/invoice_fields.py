@@ -1,4 +1,4 @@
-"""An invoice's fields, between the readers, a person's corrections and the tables."""
+"""Turns an invoice's fields, as read or as corrected by a person, into table columns."""
 
 import re
 from collections.abc import Mapping
@@ -40,7 +40,7 @@ class InvoiceDoubt(StrEnum):
 
 
 def _with_identity(values: dict[str, Any]) -> dict[str, Any]:
-    """Letter case, accents, spaces and a supplier's punctuation do not make another invoice."""
+    """Adds the key for finding duplicates. It ignores case, accents, spaces and the supplier's punctuation."""
     supplier, number = values["supplier"], values["number"]
     if not (supplier and number):
         return {**values, "identity": None}

@@ -6,7 +6,7 @@ import pytest
 
 from chartside.assistant.tools.calls import MAX_CALLS_AT_ONCE, MAX_OUTPUT_LENGTH, TOOLS
 from chartside.assistant.turns import assistant
-from chartside.assistant.turns.history import EARLIER_OUTPUT
+from chartside.assistant.turns.history import MAX_EARLIER_OUTPUT
 from chartside.assistant.turns.model_reply import MAX_ROUNDS
 from support.client import eventually
 from support.provider import CUT, DROP, ERROR_BODY, OVERLOADED, Call, Gate, Reply, Thought
@@ -179,7 +179,7 @@ async def test_calls_at_once_and_their_output_are_bounded(model_world, provider)
         [len(each.text) for each in request.messages[2].results] for request in provider.requests[1:]
     )
     assert MAX_OUTPUT_LENGTH < max(now) < MAX_OUTPUT_LENGTH + 20
-    assert MAX_OUTPUT_LENGTH < sum(later) < EARLIER_OUTPUT + 500 < sum(now)
+    assert MAX_OUTPUT_LENGTH < sum(later) < MAX_EARLIER_OUTPUT + 500 < sum(now)
 
 
 @pytest.mark.parametrize(
