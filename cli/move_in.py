@@ -1,4 +1,4 @@
-"""Moves in from an assistant that kept one thread a user: a table of (user, role, content, created_at)."""
+"""Imports another assistant's history, one thread per user, from a table of (user, role, content, created_at)."""
 
 import re
 from collections import Counter, defaultdict
@@ -67,7 +67,7 @@ def _rows(path: Path, encoding: str | None) -> Iterator[list[str]]:
 
 
 def _moment(text: str, order: DateOrder | None, zone: tzinfo) -> datetime:
-    """In UTC: a local time in the hour that clocks repeat equals no stored one."""
+    """Converts to UTC, since a local time in the hour that clocks repeat never compares equal to a stored time."""
     try:
         return plausible_moment(_as_written(text, order, zone))
     except ValueError:
@@ -90,7 +90,7 @@ def _as_written(text: str, order: DateOrder | None, zone: tzinfo) -> datetime:
 
 
 def read_threads(path: Path, encoding: str | None, order: DateOrder | None, zone: tzinfo) -> Threads:
-    """A date's order is settled by the whole column, as in any table: one 13/01 decides every 01/02."""
+    """The whole column decides whether day or month comes first: one 13/01 makes every 01/02 the 1st of February."""
     rows = list(_rows(path, encoding))
     fitting = set(DateOrder)
     for row in rows if order is None else ():
@@ -146,7 +146,7 @@ async def move_in(
     dry_run: bool,
     progress: Callable[[str, float], None],
 ) -> Moved:
-    """One transaction a user. Run again, it adds only the messages that are not there yet."""
+    """Uses one transaction per user. Running it again adds only the messages that are missing."""
     title, by_id = check_name(title, "title"), defaultdict[str, list[Line]](list)
     for user, lines in threads.by_user.items():
         if user in destination.user_ids:
@@ -177,7 +177,9 @@ async def _move_thread(
     locked = await history.LOCK_FULLY.first(tx, id=conversation_id)
     stored = await history.WHOLE_TRANSCRIPT.all(tx, id=conversation_id)
     unmatched, new = Counter(Line(*row[:3]) for row in stored), []
-    for (fork_id,) in await history.FORKS.all(tx, id=conversation_id):  # what an edit replaced is not missing
+    for (fork_id,) in await history.FORKS.all(
+        tx, id=conversation_id
+    ):  # do not import again what an edit replaced
         unmatched |= Counter(Line(*row[:3]) for row in await history.WHOLE_TRANSCRIPT.all(tx, id=fork_id))
     for line in lines:
         unmatched[line] -= 1

@@ -62,7 +62,7 @@ def format_error(error: BaseException) -> Json:
             located, error.message, {"code": error.code, **({"field": error.field} if error.field else {})}
         )
     if isinstance(error, GraphQLError):
-        # A permission class raises the first kind. The rest are such as a null variable for a required argument.
+        # Permission classes raise the first kind. The rest are input errors, such as null for a required argument.
         code = "FORBIDDEN" if type(error) is StrawberryGraphQLError else "BAD_USER_INPUT"
         return _shaped(located, error.message, {"code": code, **(error.extensions or {})})
     refusal = refusal_of(error)

@@ -78,7 +78,7 @@ class _ClientResults(SchemaExtension):
 
 class Schema(strawberry.Schema):
     def get_extensions(self, sync: bool = False) -> list[SchemaExtension]:
-        """Ours is not among `extensions`, since the server runs those too, and formats its results itself."""
+        """Adds `_ClientResults` here, not in `extensions`: the server also runs those, and formats its own results."""
         return [_ClientResults(), *super().get_extensions(sync)]
 
     def process_errors(

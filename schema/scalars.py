@@ -16,7 +16,7 @@ Upload = NewType("Upload", object)
 
 
 def unchanged(value: Any) -> Any:
-    """For values that the JSON encoder writes faster than Python could."""
+    """A serializer that leaves the value to the JSON encoder, which is faster than Python."""
     return value
 
 

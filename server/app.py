@@ -95,7 +95,7 @@ class Chartside:
         self._entry = with_request_ids(entry)
 
     def _observe(self, observation: ObservationSettings) -> list[BaseRoute]:
-        """What is off is not even imported. Returns the routes that it adds."""
+        """Sets up the telemetry that is switched on, importing no other. Returns the routes to add."""
         if observation.tracing == "on":
             from .telemetry.tracing import Tracing
 
@@ -203,7 +203,7 @@ async def _end_streams_last(engine: Engine, stopping: asyncio.Event) -> None:
 
 @contextmanager
 def _also_on_stop_signals(callback: Callable[[], None]) -> Iterator[None]:
-    """Adds to the ASGI server's own handlers."""
+    """Adds a handler for the stop signals, and keeps the ASGI server's own."""
     loop = asyncio.get_running_loop()
     numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
     earlier = {number: handler for number in numbers if callable(handler := signal.getsignal(number))}
@@ -228,11 +228,11 @@ def _stop_after(parent: BaseProcess) -> None:
 
 
 def standalone(demo: bool = False) -> Chartside:
-    """For a process that does nothing else."""
+    """The application for a process that runs only Chartside, with garbage collection tuned for it."""
     app = Chartside(demo=demo)
     if parent := multiprocessing.parent_process():
         threading.Thread(target=_stop_after, args=(parent,), daemon=True).start()
-    # What was loaded so far is never garbage, and a request makes many short-lived containers.
+    # Exempt start-up objects from collection, and collect less often: requests make many short-lived objects.
     gc.freeze()
     gc.set_threshold(20_000, 10, 20)
     return app

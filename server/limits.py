@@ -40,7 +40,7 @@ MAX_RESOLVED_OBJECTS = 50_000
 MAX_RESULT_BYTES = 64 * 2**20
 
 _MUTATION_COST = 1000
-_ROW_COST = 20  # a page's rows are read whole, however little of them is selected
+_ROW_COST = 20  # each row of a page is read whole, however few of its fields are selected
 
 # Introspection's lists are long and lead back to each other.
 _INTROSPECTION_ITEMS = {"types": 30, "fields": 10, "inputFields": 10, "possibleTypes": 3, "interfaces": 2}
@@ -154,7 +154,7 @@ class Measurer:
 
 
 def check_result_size(data: object) -> None:
-    """Aliases and nested lists can repeat one large value, which takes no room until it is written out."""
+    """Refuses a result too large to encode. Aliases and nested lists can repeat one large value many times."""
     _Sizer().size(data)
 
 

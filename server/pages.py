@@ -51,7 +51,7 @@ def _page(request: Request, name: str, inline_styles: bool = False) -> Response:
 
 
 def _client(request: Request) -> Response:
-    """The client routes every other address, but a program that asks for a missing file gets a 404."""
+    """Serves the web client at any other path. A request that is not for a page gets a 404."""
     if request.path_params["path"] and "text/html" not in request.headers.get("accept", ""):
         return _not_found()
     return _page(request, "index.html")
@@ -62,7 +62,7 @@ def _graphiql(request: Request) -> Response:
 
 
 def _asset(request: Request) -> Response:
-    """A name holds a hash of the contents, so the file never changes."""
+    """An asset's name includes a hash of its contents, so it can be cached for good."""
     name = request.path_params["name"]
     path = STATIC / "assets" / name
     if not (_ASSET_NAME.fullmatch(name) and path.is_file()):

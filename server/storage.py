@@ -52,7 +52,7 @@ async def connected(url: str, setting: str = "CHARTSIDE_DATABASE_URL") -> AsyncI
 
 
 def has_storage(settings: Settings) -> bool:
-    """False where opening it would make a new local database."""
+    """Whether a database is configured, or a local one already exists."""
     return settings.database_url is not None or os.path.exists(LocalCluster(settings.home).data)
 
 

@@ -34,18 +34,19 @@ _MAX_OPERATIONS = 5000  # a backstop: the limits on a user's requests and subscr
 class SocketProtocol(WebSocketsSansIOProtocol):
     """For uvicorn's `ws` setting.
 
-    Its own raises on a socket that is closing with output unsent, and the server then dies before its turns end.
+    uvicorn's own protocol raises at shutdown if a closing socket has unsent output. The server would then exit
+    before its turns end.
     """
 
     def shutdown(self) -> None:
         if not self.transport.is_closing():
             super().shutdown()
         if self.transport.get_write_buffer_size():
-            self.transport.abort()  # a reader who is behind has a cursor to come back with
+            self.transport.abort()  # a slow client can reconnect, and resume from its cursor
 
 
 class _Connection(BaseGraphQLTransportWSHandler[None, None]):
-    """Also stands in for the view, which the handler and its adapter ask to encode and to admit."""
+    """One WebSocket. It also acts as the Strawberry view, which encodes messages and accepts the connection."""
 
     def __init__(self, engine: Engine, socket: WebSocket, caller: Caller) -> None:
         view = cast(Any, self)
@@ -76,7 +77,7 @@ class _Connection(BaseGraphQLTransportWSHandler[None, None]):
         except Exception as error:
             if refusal_of(error).status in (401, 403):
                 raise ConnectionRejectionError from error
-            # Such as a database that is restarting: a client should not take that for a bad token.
+            # For example, the database is restarting. The client must not mistake that for a bad token.
             await self.websocket.close(1013, "Try again later")
             raise WebSocketDisconnected from error
         return UNSET
@@ -94,7 +95,7 @@ class _Connection(BaseGraphQLTransportWSHandler[None, None]):
             if isinstance(payload, dict) and not self.connection_init_received:
                 self._caller.secret = _token_in(payload) or self._caller.secret
         elif message.get("type") == "subscribe":
-            # The handler knows no persisted queries, so the whole payload travels as its "query".
+            # Strawberry's handler has no persisted queries, so the whole payload is passed as its "query".
             message["payload"] = {"query": payload}
         await super().handle_message(message)
 
@@ -122,7 +123,7 @@ class _Connection(BaseGraphQLTransportWSHandler[None, None]):
 
 
 def _is_name(value: object) -> bool:
-    """Short enough to be quoted in a close frame."""
+    """Whether it is a string short enough to be quoted in a close frame."""
     return isinstance(value, str) and len(value) <= 80 and value.isascii()
 
 

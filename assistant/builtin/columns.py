@@ -17,7 +17,7 @@ _ABBREVIATIONS = {
     "precip": "precipitation",
     "amt": "amount",
 }
-# Words that stand for a column when the data has none of that name.
+# Synonyms, used when the data has no column of the name that was typed.
 _SYNONYMS = {
     "amount": ("spending", "spend", "spent", "cost", "expense"),
     "revenue": ("sales",),
@@ -67,7 +67,7 @@ def _short(words: Sequence[str]) -> list[str]:
 
 class ColumnIndex:
     def __init__(self, columns: Sequence[Column], reserved: frozenset[str]) -> None:
-        """A `reserved` word, one of the grammar's, names a column only as that column's whole name."""
+        """`reserved` holds the grammar's words. Such a word matches a column only if it is the column's whole name."""
         self.words = {*_ABBREVIATIONS}
         self._exact: dict[str, list[Column]] = defaultdict(list)
         self._whole: dict[str, list[Column]] = defaultdict(list)

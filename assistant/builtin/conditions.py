@@ -1,4 +1,4 @@
-"""The words for conditions on rows, and how a condition meets the filters that a chart already has."""
+"""The grammar of conditions on rows, and how a new condition combines with a chart's existing filters."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -21,11 +21,11 @@ _OPPOSITES = {Op.IN: Op.NOT_IN, Op.GT: Op.LTE, Op.GTE: Op.LT, Op.LT: Op.GTE, Op.
 
 @dataclass(frozen=True, slots=True)
 class Condition:
-    column: Mention | None  # None is the chart's dates, or whichever column holds the picks
+    column: Mention | None  # None means the chart's date column, or the column that has the values
     operator: Op = Op.IN
     values: tuple[str, ...] = ()
     picks: tuple[Value, ...] = ()
-    alternatives: bool = False  # the picks are joined by "and" or "or"
+    alternatives: bool = False  # the values are joined by "and" or "or"
 
     @property
     def is_everyday(self) -> bool:
@@ -127,7 +127,7 @@ CONDITIONS: Grammar = {
 
 
 def filters(draft: Draft, condition: Condition) -> list[Filter]:
-    """One filter, or one for each column when the picks come from several."""
+    """One filter, or one for each column when the values come from several."""
     if not condition.picks:
         if condition.column is None and not any(map(is_time, draft.columns)):
             return [_on_years(draft, condition)]
@@ -144,7 +144,7 @@ def filters(draft: Draft, condition: Condition) -> list[Filter]:
 
 
 def _on_years(draft: Draft, condition: Condition) -> Filter:
-    """Where the data has years as numbers, and no dates."""
+    """Filters on a column of year numbers, for data that has no dates."""
     years: list[Column] = [column for column in draft.columns if is_year(column)]
     ends = ("-01-01", "-12-31")
     if len(years) != 1 or not all(map(str.endswith, condition.values, ends)):
@@ -189,7 +189,7 @@ def _leaves_rows(draft: Draft, one: Filter, other: Filter) -> bool:
 
 
 def keep(draft: Draft, rule: Filter) -> None:
-    """Takes the place of the column's earlier filters, except for the other end of a range."""
+    """Adds a filter. It replaces the column's earlier filters, except one that is the other end of its range."""
     if rule.operator is Op.NOT_IN:
         leave_out(draft, _listing(rule.column, Op.IN, rule.values))
         return
@@ -208,7 +208,7 @@ def leave_out(draft: Draft, rule: Filter) -> None:
         raise Refusal("I can leave out values, or one end of a range. Say what to keep instead.")
     if rule.operator is not Op.IN:
         opposite = _listing(rule.column, _OPPOSITES[rule.operator], rule.values)
-        _rewrite(draft, rule.column, opposite, opposite)  # beside any others: leaving out brings nothing back
+        _rewrite(draft, rule.column, opposite, opposite)  # earlier filters stay, so no row comes back
     elif kept := _listed(draft, rule.column, Op.IN):
         left = [value for value in kept.values if value not in rule.values]
         if not left:

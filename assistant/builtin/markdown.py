@@ -2,7 +2,7 @@
 
 import re
 
-# Anything that can start markup inside a line; what can start a block, where it comes first; and a heading's end.
+# Matches inline markup anywhere, block markup at the start of the text, and a heading's closing marks.
 _MARKUP = re.compile(r"[\\`*\[\]<>|~&]|(?<!\w)_|_(?!\w)|^[#+=-]|#$|(?<=:)/(?=/)|(?<=www)\.")
 _LIST_NUMBER = re.compile(r"^\d+(?=[.)]( |$))")
 

@@ -1,4 +1,4 @@
-"""A message read against one dataset: the slots that the data fills, rather than a pattern."""
+"""Finds the words of a message that name a dataset's columns and values. They fill the grammar's slots."""
 
 import re
 from collections import defaultdict
@@ -75,7 +75,7 @@ class Message:
         self._known = reserved | self._index.words | {*_NUMBERS}
         self._known |= {word for value in self._values for word in name_words(value)}
         self._spelled = [self._spell(token) for token in tokens]
-        # "IT", "Table" or "red" is a value where the data has one, and no word of the grammar.
+        # If the data has a value "IT", "Table" or "red", the word means that value and not the grammar's word.
         self.words = [
             word.upper() if word in self._values and self._stands_out(at) else word
             for at, word in enumerate(self._spelled)

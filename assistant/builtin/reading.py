@@ -1,4 +1,4 @@
-"""Reads a message against one dataset's columns, with the whole grammar."""
+"""Parses a message, using the whole grammar and one dataset's columns."""
 
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
@@ -31,7 +31,7 @@ _PHRASES = [
     *JOINING_PHRASES,
 ]
 GRAMMAR: Grammar = {**VOCABULARY, **PERIODS, **CONDITIONS, **LAYOUT, "phrase": _PHRASES}
-# Words that the grammar has no use for, but that must never pass for a value, a column or a slip.
+# Words outside the grammar that must never be taken for a value, a column or a typo.
 _EVERYDAY = {"us", "not", "never", "dont", "none", "why", "if", "be", "should", "yes"}
 RESERVED = frozenset(word for rules in GRAMMAR.values() for rule in rules for word in rule.words).union(
     ARTICLES, _EVERYDAY
@@ -78,7 +78,7 @@ def read(
         return Reading(
             covered.steps, "", covered.reached, message.words[-1:] == ["?"], message.words[:1] == ["and"]
         )
-    # From the first unknown word if there is one, to the end of its clause.
+    # Report the text from the first unknown word, or from where parsing stopped, to the end of the clause.
     start = next((at for at in message.unknown() if at >= covered.reached), covered.reached)
     end = next((at for at in range(start + 1, len(tokens)) if tokens[at].word in ",;.!?"), len(tokens))
     return Reading((), message.typed(start, end), covered.reached)

@@ -30,7 +30,7 @@ ROWS = f"({' | '.join(ROW_NOUNS)} | data | ones)"
 
 @dataclass(frozen=True, slots=True)
 class Quantity:
-    """A measure as it was asked for."""
+    """A measure as the message states it, before it is matched to one column."""
 
     of: Mention | None
     aggregate: Aggregate | None = None

@@ -1,4 +1,4 @@
-"""Cuts a message into tokens, and recognises plurals and slips of the finger."""
+"""Splits a message into tokens, and recognises plurals and typos."""
 
 import re
 import unicodedata
@@ -53,18 +53,18 @@ def name_words(name: str) -> tuple[str, ...]:
 
 
 def name_key(name: str) -> str:
-    """The same for every way of typing a name."""
+    """A key for comparing names, the same however the name is typed."""
     return "".join(name_words(name))
 
 
 def singulars(word: str) -> list[str]:
-    """What the word would be, if it is a plural."""
+    """The possible singular forms of the word."""
     endings = (("s", ""), ("ses", "s"), ("xes", "x"), ("ches", "ch"), ("shes", "sh"), ("ies", "y"))
     return [word[: -len(end)] + stem for end, stem in endings if word.endswith(end) and len(word) > 3]
 
 
 def corrected(typed: str, known: Iterable[str]) -> str:
-    """The one known word that `typed` is a slip for, or `typed` itself."""
+    """The one known word that `typed` is a typo of, or else `typed` itself."""
     near = {word for word in known if _is_slip(typed, word)}
     return near.pop() if len(near) == 1 else typed
 

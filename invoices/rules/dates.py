@@ -54,7 +54,7 @@ _TITLE_DATED = re.compile(
     r"(?!.*(?:bestell|order|commande|ordine|pedido|liefer|\bzu[rm]?\b|\bsur\b|\bfor\b|origin))"
     r".*\d.* (?:vom|du|dated|of|ze dne|van|del?|z dnia) $"
 )
-# A place, as in a letter, or the British tax point, which is the date unless another is given.
+# Weaker labels, used if no other date is labelled: a place, as in a letter, or the British "tax point".
 _PLACE_DATED = re.compile(
     r"^(?:[a-z][a-z .-]{2,30},(?: (?:den|am|le|dne|a|dnia))?|(?:fait a|ve?) [a-z .-]{2,30} (?:le|dne)) $"
     r"|^tax (?:point(?: date)?|date)" + _END
@@ -100,7 +100,7 @@ def _label_of(layout: Layout, cell: Cell, match: re.Match[str]) -> re.Pattern[st
         labels = [before, row]
     else:
         above = layout.above(cell)
-        # "Delivered:" to the left names this date, whatever stands above it.
+        # A label to the left, such as "Delivered:", takes priority over one above.
         owned = left.endswith(":") or (above and re.fullmatch(r"\D+", left) and DATE.search(above.key))
         labels = [left, above.key[-150:] if above and not owned else "", row]
     for label in labels:
@@ -117,7 +117,7 @@ def _label_of(layout: Layout, cell: Cell, match: re.Match[str]) -> re.Pattern[st
 
 
 def _stands_alone(layout: Layout, cell: Cell, match: re.Match[str]) -> bool:
-    """A letter's own date has no label: nothing over it, and at most the title beside it."""
+    """Whether it looks like a letter's date: no label above it, and at most the title beside it."""
     others = [other for other in layout.rows[cell.row] if other is not cell]
     above = layout.above(cell)
     is_labelled = above and cell.y - above.y < 2 * cell.height and not re.search(r"\d|@", above.key)
@@ -126,7 +126,7 @@ def _stands_alone(layout: Layout, cell: Cell, match: re.Match[str]) -> bool:
 
 
 def _heads_a_list(layout: Layout, cell: Cell) -> bool:
-    """A column of items or payments is headed "Date" too."""
+    """Whether this "Date" heads a column of items or payments, and so is not the invoice's date."""
     above = layout.above(cell)
     if not above or not _DATED.search(above.key):
         return False

@@ -42,7 +42,7 @@ _TITLE_WORD = re.compile(rf"\b(?:(?P<correction>{_CORRECTION})|(?P<credit>{_CRED
 _AFTER_TITLE = re.compile(
     rf"s?$|[ :.]*(?:[-/(|#]|{_NUMBER_WORD}|\S*\d|zu[rm]? |for |sur |k |do )|s?-?n(?:r|ummer)"
 )
-# These two are quick, and spare most cells the long patterns.
+# Two quick filters, so that the slow patterns run on few cells.
 _MAY_BE_CREDIT = re.compile(
     "credit|adjust|refund|gutschrift|storno|dobropis|avoir|opravn|korrektur|rectif|correct|abono|variazione|kor[ye][gk]"
 )
@@ -96,7 +96,7 @@ _OTHER_DOCUMENT = re.compile(
 
 
 def could_be_invoice(layout: Layout) -> bool:
-    """In any language: there is money in it, or it calls itself an invoice."""
+    """Whether the document has an amount of money, or calls itself an invoice."""
     return not _is_other_document(layout) and bool(_MONEY.search(layout.key) or any(_titles(layout)))
 
 
@@ -110,7 +110,7 @@ def reads_as_invoice(layout: Layout) -> bool:
 
 
 def _is_other_document(layout: Layout) -> bool:
-    """A quotation or an order has every mark of an invoice except the title, its largest words."""
+    """Whether the title, the largest text, names a quotation or an order. Those otherwise look like invoices."""
     largest = max(layout.pages[0] if layout.pages else (), key=lambda cell: cell.height, default=None)
     if largest is None or not _OTHER_DOCUMENT.match(largest.key):
         return False

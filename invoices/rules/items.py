@@ -27,7 +27,7 @@ _LINES_PER_ITEM = 3
 
 
 def without_inner_items(page_text: str) -> str:
-    """Blank out the middle of each long run of items: it decides no field, and is most of the work."""
+    """Blanks the middle of each long list of items, which affects no field and is slow to read."""
     lines = page_text.split("\n")
     run: list[int] = []
     for index, line in enumerate(lines):

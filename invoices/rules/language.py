@@ -1,4 +1,4 @@
-"""English and the continental languages write dates and thousands differently."""
+"""Tells English invoices from continental ones, which write dates and thousands differently."""
 
 import re
 
@@ -10,7 +10,7 @@ _CONTINENTAL = re.compile(
 
 
 def is_english(layout: Layout) -> bool | None:
-    """By what the document calls itself; None if it does so in both ways, or in neither."""
+    """Judges by the document's word for "invoice". None if it has both an English and another one, or neither."""
     english = bool(re.search(r"invoice|credit note|receipt|\bbill\b", layout.key))
     continental = bool(_CONTINENTAL.search(layout.key))
     return english if english != continental else None

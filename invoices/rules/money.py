@@ -12,7 +12,7 @@ from .language import is_english
 
 _DOLLARS = {"USD", "CAD", "AUD", "NZD", "SGD", "HKD", "MXN", "ARS", "CLP", "COP"}
 _CODES = {"EUR", "CZK", "GBP", "CHF", "PLN", "HUF", "SEK", "NOK", "DKK", "RON", "JPY", "CNY", "INR", "ZAR"}
-# A bare "$" stays itself until the rest of the document says whose dollar it is.
+# A bare "$" is kept as "$" until the rest of the document shows which dollar it is.
 CURRENCIES = {code.lower(): code for code in sorted(_CODES | _DOLLARS)} | {
     "€": "EUR", "euro": "EUR", "euros": "EUR", "kc": "CZK", "zl": "PLN", "£": "GBP", "₹": "INR", "$": "$",
     "us$": "USD", "ca$": "CAD", "c$": "CAD", "au$": "AUD", "a$": "AUD", "nz$": "NZD",
@@ -49,7 +49,7 @@ class Number(NamedTuple):
 
 
 def decimal_mark(layout: Layout) -> str | None:
-    """The mark before the cents, if the document keeps to one or, printing no cents, has one language."""
+    """The decimal mark, if the document uses only one. If it prints no cents, its language decides."""
     marks = set(re.findall(r"([.,])(?<=\d[.,])\d\d(?![.,/\d])", layout.key))
     if not marks:
         return {True: ".", False: ",", None: None}[is_english(layout)]
@@ -64,7 +64,7 @@ def numbers_in(key: str, mark: str | None) -> list[Number]:
         start, end = match.span()
         digits = whole if whole.isdigit() else re.sub(r"\D", "", whole)
         value = plain_decimal(f"{digits}.{(cents or '').strip('-')}")
-        # 1.234 is a thousand and more in one country, and little over one in another.
+        # 1.234 is ambiguous: the dot may separate thousands or decimals.
         ambiguous = not cents and group in (".", ",") and whole.count(group) == 1 and mark in (None, group)
         if value is None or ambiguous:
             continue

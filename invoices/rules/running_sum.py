@@ -9,9 +9,9 @@ _NEARBY_ROWS = 6
 
 
 def is_added_to(total: Figure, figures: Figures, *, is_trusted: bool) -> bool:
-    """Whether the lines under this sum change it into another, as they would a subtotal.
+    """Whether this is a subtotal: adding or subtracting the amounts below it gives another printed sum.
 
-    A trusted total may have things taken off it; any other, only payments.
+    Payments do not make it a subtotal. With `is_trusted`, neither do other deductions.
     """
     start = abs(total.value)
     reachable, only_payments = {start}, True
@@ -26,7 +26,7 @@ def is_added_to(total: Figure, figures: Figures, *, is_trusted: bool) -> bool:
 
 
 def is_a_remainder(total: Figure, figures: Figures) -> bool:
-    """Whether this is the line before last, less a last line that is not a discount."""
+    """Whether this is a balance: the difference of the two amounts above it, the second not being a discount."""
     before = _amounts(figures, range(total.row - _NEARBY_ROWS, total.row))
     if len(before) < 2:
         return False

@@ -61,7 +61,7 @@ def supplier_name(layout: Layout, figures: Figures) -> str | None:
         if (label := _SUPPLIER.match(cell.key)) and (name := _name_after(layout, cell, label.end())):
             return name
     sums = figures.of(Role.GROSS, Role.TOTAL, Role.DUE)
-    # The first amount of all is a headline, and comes before the parties.
+    # Search down to the first sum. Skip the page's first amount, which may be a headline above the names.
     first = min(figures.rows_with_money, default=0)
     return _letterhead(layout, cells, next((f.row for f in sums if f.row > first), len(layout.rows)))
 
@@ -143,7 +143,7 @@ def _letterhead(layout: Layout, cells: list[Cell], total_row: int) -> str | None
     weights = {"return address": 4, "footer": 4, "top": 3, "legal form": 2, "domain": 2, "repeated": 1}
     scores = Counter({identity: sum(weights[sign] for sign in held) for identity, held in signs.items()})
     (best, score), (_, second) = [*scores.most_common(2), ("", 0), ("", 0)][:2]
-    # A company's name with no other sign is as likely the customer's, unless the customer is known.
+    # With no other evidence, a company's name may be the customer's, unless the customer was already found.
     return spellings[best] if score > second and score >= (2 if customers else 3) else None
 
 

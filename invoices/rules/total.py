@@ -24,7 +24,7 @@ def invoice_total(figures: Figures) -> Figure | None:
     total = _total(figures)
     if total is None or not figures.has_two_currencies or total.currency in billed:
         return total
-    # Those sums need not name their currency, so the total must be confirmed by the amount due.
+    # Sums repeated in another currency may not name it, so the amount due must confirm the total.
     due = figures.of(Role.DUE)
     paid = sum({abs(figure.value) for figure in figures.of(Role.PAID)})
     if any(abs(abs(figure.value) + part - abs(total.value)) < 1 for figure in due for part in (0, paid)):
@@ -85,7 +85,7 @@ def _untaxed_total(figures: Figures) -> list[Figure]:
     above = [number.value for other, number in last_in_row.items() if other < row]
     is_bare = all(not phrase.label for phrase in figures.phrases if phrase.row == row)
     is_net = any(figure.row == row and figure.value == largest.value for figure in figures.of(Role.NET))
-    # An amount under it could be a discount, in words that the rules lack. Small print comes later.
+    # An amount just below could be a discount with an unknown label. Amounts further down are small print.
     if row + 1 not in last_in_row and (is_net or (is_bare and above and sum(above) == largest.value)):
         return [Figure(Role.TOTAL, largest.value, largest.currency, row)]
     return []
@@ -111,7 +111,7 @@ def _proved(figures: Figures, stated: list[Figure], expected: set[Decimal]) -> F
 
     proved = [figure for figure in stated if adds_up(figure.value)]
     if not proved:
-        # Only the balance is printed, but with the deposit it makes the same sum.
+        # Perhaps only the balance is printed: add the payments back, and try again.
         paid = sum({abs(figure.value) for figure in figures.of(Role.PAID)})
         restored = (replace(figure, value=figure.value + paid) for figure in stated)
         return _agreed([figure for figure in restored if figure.value in expected])

@@ -34,7 +34,7 @@ def total_of_vat_table(figures: Figures) -> Decimal | None:
 
 
 def _tabled(figures: Figures) -> list[VatLine]:
-    """A deposit that was taxed has its own line in the table, but is no part of the total."""
+    """Reads the VAT table. A taxed deposit has its own line there, but is not part of the total."""
     lines = ((phrase, _net_and_vat_in(phrase)) for phrase in figures.phrases)
     return [line for phrase, line in lines if line and role_of(phrase.label) is not Role.PAID]
 
@@ -44,7 +44,7 @@ def _last_per_rate(lines: list[VatLine]) -> list[VatLine]:
 
 
 def _net_and_vat_in(phrase: Phrase) -> VatLine | None:
-    """Two amounts of a row, of which one is the row's rate of the other."""
+    """Finds a net amount and its VAT in a row: two amounts whose ratio is the row's rate."""
     numbers = [number for number, _ in phrase.numbers[-8:]]
     amounts = [abs(number.value) for number in numbers if number.is_money]
     rates = [number.value for number in numbers if number.is_percent]

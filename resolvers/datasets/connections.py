@@ -43,7 +43,9 @@ async def _administered(db: Queryable, viewer: Viewer, connection_id: str, field
     return connection
 
 
-async def _test_connection(context: Context, team_id: str, name: str, address: RemoteAddress) -> dict[str, Any]:
+async def _test_connection(
+    context: Context, team_id: str, name: str, address: RemoteAddress
+) -> dict[str, Any]:
     """Tests the connection, and returns the columns to store for it."""
     name = check_name(name, "name")
     for field, value in (("host", address.host), ("database", address.database), ("user", address.user)):

@@ -13,14 +13,14 @@ from chartside.resolvers.services import Services
 if TYPE_CHECKING:
     from .host_tokens import HostTokens
 
-_RECALLED_SECONDS = 10  # so that a revoked token soon stops using up its user's rate
+_RECALLED_SECONDS = 10  # short, so that a revoked token soon stops counting against its user's rate limit
 
 
 class Authenticator:
     def __init__(self, services: Services, demo: bool) -> None:
         self._db = services.db
         self._demo = demo
-        # Whose a token is never changes. Whether it still exists is for each statement to check.
+        # Safe to cache: a token's owner never changes, and each statement checks that the token still exists.
         self._holders = LRUCache[bytes, tuple[Viewer, float]](10_000)
         self._host_tokens: HostTokens | None = None
         if services.settings.jwt_issuer:

@@ -1,4 +1,4 @@
-"""Finds a request's credentials, and keeps other sites from borrowing a browser's."""
+"""Finds a request's credentials, and guards against cross-site request forgery."""
 
 from collections.abc import Collection
 
@@ -36,7 +36,7 @@ def address_of(scope: Scope) -> str:
 
 def caller_of(scope: Scope, headers: Headers, allowed_origins: Collection[str]) -> Caller:
     authorization = headers.get(b"authorization")
-    # A browser adds Basic credentials by itself, for a proxy in front, and to other sites' requests too.
+    # Ignore Basic credentials: they are for a proxy, and a browser adds them to cross-site requests too.
     if authorization and not authorization.lower().startswith(b"basic "):
         return Caller(bearer_token(authorization.decode("latin-1")), address_of(scope))
     if is_cross_site(headers, allowed_origins):
@@ -51,7 +51,7 @@ def caller_of(scope: Scope, headers: Headers, allowed_origins: Collection[str]) 
 def set_cookie(scope: Scope, secret: str) -> tuple[bytes, bytes]:
     """An empty secret clears the cookie."""
     seconds = int(SESSION_LIFETIME.total_seconds()) if secret else 0
-    # Behind a proxy that ends TLS, only the page's origin may tell.
+    # Behind a proxy that terminates TLS, the Origin header may be the only sign of HTTPS.
     origin = dict(scope["headers"]).get(b"origin", b"")
     secure = "; Secure" if scope.get("scheme") == "https" or origin.startswith(b"https://") else ""
     return (

@@ -46,11 +46,12 @@ class HostTokens:
         self._next_fetch = 0.0
 
     async def holder(self, secret: str) -> Holder | None:
-        """A verified JWT gets a row like any other token, so that the rest of the server knows one kind."""
+        """Stores a verified JWT as a token row, so that the rest of the server treats all tokens alike."""
         claims = await self._claims(secret)
         if claims.exp <= time.time():
             raise unauthenticated("The JWT has expired.")
-        # Without the signature, which can be respelled: an old token must not pass for new, and bring back old roles.
+        # Hash without the signature, which has several valid encodings. Otherwise an old JWT could be
+        # presented as a new one, and restore old roles.
         digest = tokens.hash_secret(secret.rpartition(".")[0])
         if holder := await tokens.HOLDER.first(self._db, hash=digest):
             return holder

@@ -118,7 +118,7 @@ def _parse(text: str) -> DocumentNode:
 
 
 class Documents:
-    """Nothing here depends on who asks, so nothing here can outlive a revocation."""
+    """The cache of documents. It holds nothing about users, so a revocation need not clear it."""
 
     def __init__(self, schema: GraphQLSchema, trusted: TrustedDocuments | None, validation: Rate) -> None:
         self._schema = schema
@@ -139,7 +139,9 @@ class Documents:
                     try:
                         document = self._by_text[text] = self._by_text.get(text) or await self._read(text)
                     finally:
-                        if time.monotonic() - started > 0.05:  # a long validation leaves megabytes in cycles
+                        if (
+                            time.monotonic() - started > 0.05
+                        ):  # a long validation leaves megabytes in reference cycles
                             asyncio.get_running_loop().call_later(0.01, gc.collect)
         if params.document_id and params.query:
             self._by_hash[params.document_id] = text

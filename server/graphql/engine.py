@@ -91,7 +91,7 @@ class Engine:
         params: Params,
         middleware: MiddlewareManager | None = None,
     ) -> ProjectingExecutor:
-        """Coerces the variables and checks the cost. Middleware must see every field, so it ends the fast path."""
+        """Coerces the variables and checks the cost. Middleware must see every field, so it disables the projection."""
         executor = ProjectingExecutor.build(
             self._core_schema,
             operation.document,
@@ -183,7 +183,7 @@ def _raise_if_refused(prepared: Prepared, result: Result) -> None:
     """Raises a refusal that left no data, so that the transport can report it, for example as HTTP 401."""
     if prepared.operation.type is OperationType.QUERY:
         no_data = not any((result.data or {}).values())
-    else:  # of several mutations, the earlier ones have run
+    else:  # with several mutations, the earlier ones may have run
         no_data = result.data is None and len(prepared.executor.operation.selection_set.selections) == 1
     first: GraphQLError | None = result.errors[0] if result.errors else None
     if no_data and first and isinstance(first.original_error, RequestRefused):

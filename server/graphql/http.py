@@ -93,7 +93,7 @@ def _takes_json(accept: bytes) -> bool:
 
 
 def _framing(accept: bytes, is_subscription: bool) -> Framing | None:
-    """Clients list streams beside JSON for every operation, so a query gets one only if it takes nothing else."""
+    """The stream format, or None for JSON. A query or mutation is streamed only if JSON is not accepted."""
     if not is_subscription and _takes_json(accept):
         return None
     if b"subscriptionspec" in accept:

@@ -20,7 +20,7 @@ def bad_request(message: str, status: int = 400) -> RequestRefused:
 
 
 def _has_too_many_values(text: str) -> bool:
-    """Counted before parsing, as a value of three characters can take a hundred bytes, and time to coerce."""
+    """Counts before parsing, because many tiny values take far more memory and time than their text suggests."""
     if len(text) <= MAX_JSON_VALUES:
         return False
     unescaped = text.replace("\\\\", "").replace('\\"', "")

@@ -78,7 +78,7 @@ async def stream(
     receive: Receive,
     send: Send,
 ) -> None:
-    """A slow reader only stops its own results from being read."""
+    """Sends each result before fetching the next, so a slow client holds up only its own stream."""
 
     async def relay() -> None:
         try:

@@ -17,8 +17,8 @@ class _WithoutTypename(Visitor):
         return REMOVE if node.name.value == "__typename" and not node.alias else None
 
 
-def _essence(document: DocumentNode) -> frozenset[str]:
-    """What stays when a client reformats a document, reorders its fragments and adds __typename."""
+def _normalize(document: DocumentNode) -> frozenset[str]:
+    """A form for comparing documents, which ignores formatting, the order of fragments and __typename."""
     return frozenset(map(print_ast, visit(document, _WithoutTypename()).definitions))
 
 
@@ -26,21 +26,21 @@ class TrustedDocuments:
     def __init__(self, manifests: Iterable[Path]) -> None:
         """A manifest maps ids to documents, or is Apollo's list of operations."""
         self.by_id: dict[str, str] = {}
-        self._essences = set()
+        self._allowed = set()
         for path in manifests:
             try:
                 manifest = json.loads(path.read_bytes())
                 if isinstance(manifest.get("operations"), list):
                     manifest = {each["id"]: each["body"] for each in manifest["operations"]}
                 for document_id, text in manifest.items():
-                    self._essences.add(_essence(parse(text)))
+                    self._allowed.add(_normalize(parse(text)))
                     self.by_id[document_id.removeprefix("sha256:")] = text
                     self.by_id[hashlib.sha256(text.encode()).hexdigest()] = text
             except (OSError, ValueError, LookupError, TypeError, AttributeError, GraphQLError) as error:
                 raise SetupError(f"{path} is not a manifest of trusted documents: {error}") from None
 
     def require(self, document: DocumentNode) -> None:
-        if _essence(document) not in self._essences:
+        if _normalize(document) not in self._allowed:
             raise RequestRefused(
                 "DOCUMENT_NOT_TRUSTED", "This server runs only the documents on its allow-list.", 403
             )

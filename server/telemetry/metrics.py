@@ -92,7 +92,7 @@ class Metrics:
             try:
                 os.kill(int(path.stem.rpartition("_")[2]), 0)
             except (ProcessLookupError, PermissionError):
-                path.unlink(missing_ok=True)  # what a dead worker had under way is over
+                path.unlink(missing_ok=True)  # a dead worker has no work in progress
         everyone = CollectorRegistry()
         multiprocess.MultiProcessCollector(everyone, folder)  # type: ignore[no-untyped-call]
         return generate_latest(everyone)

@@ -1,4 +1,4 @@
-"""Gives each request an id, and shows requests, operations and replies to whatever the operator switched on."""
+"""Gives each request an id, and reports requests, operations and replies to the logs, metrics and traces."""
 
 import asyncio
 import logging
@@ -99,7 +99,7 @@ def log_request(work: Work) -> Iterator[None]:
 
 
 def with_request_ids(app: ASGIApp) -> ASGIApp:
-    """Keeps the id that a proxy gave. The id stays set afterwards, for what the ASGI server then logs."""
+    """Gives each request an id, or keeps a proxy's. It stays set afterwards, for the ASGI server's own log lines."""
 
     async def identified(scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
@@ -134,7 +134,7 @@ def with_watchers(app: ASGIApp, watchers: Sequence[Watcher], route_of: Callable[
             if message["type"] == "http.response.start":
                 work.outcome = str(message["status"])
                 if dict(message.get("headers", ())).get(b"content-type") in _STREAMS:
-                    work.name += " stream"  # open for hours, it would drown the route's times
+                    work.name += " stream"  # named apart, or its hours would distort the route's latency
             return send(message)
 
         with watched(watchers, work):

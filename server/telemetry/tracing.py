@@ -28,7 +28,7 @@ def require_extra() -> None:
 
 @contextmanager
 def _provider() -> Iterator[TracerProvider]:
-    """A host application's, or else our own. Ours is not made global: libraries would trace prompts into it."""
+    """The host's tracer provider, or else our own. Ours is not global, or libraries would trace prompts into it."""
     if not isinstance(hosts := trace.get_tracer_provider(), trace.ProxyTracerProvider):
         yield hosts
         return
@@ -79,7 +79,7 @@ class Tracing:
             _parent(work),
             SpanKind.SERVER if is_request else SpanKind.INTERNAL,
             work.attributes | {"chartside.request.id": request_id.get() or ""},
-            # Either would record the exception's text.
+            # Both options are off, since they would record the exception's text.
             record_exception=False,
             set_status_on_exception=False,
         ) as span:

@@ -13,7 +13,7 @@ from .numbers import currency_of
 from .staging import Staging
 from .survey import Survey
 
-_MOST_CURRENCIES = 300
+_MAX_CURRENCIES = 300
 _CURRENCY_NAME = re.compile(r"\b(?:currency|ccy|měna|mena|währung|devise|moneda|moeda|valuta|waluta)\b")
 _MONEY = re.compile(
     r"amount|price|cost|revenue|total|value|fee|salary|betrag|preis|částka|cena|montant|prix|importe|precio"
@@ -92,9 +92,9 @@ def _holds_currencies(name: str, survey: Survey, staging: Staging) -> bool:
     is_named = bool(_CURRENCY_NAME.search(_words(name)))
     if survey.kind is not Kind.WORDS or not (is_named or _is_currency(survey.first_text)):
         return False
-    values = {tidy(value) for value in islice(staging.distinct(survey.column), _MOST_CURRENCIES + 1)}
+    values = {tidy(value) for value in islice(staging.distinct(survey.column), _MAX_CURRENCIES + 1)}
     values = {value for value in values if classify(value).kind is not Kind.MISSING}
-    return 1 < len(values) <= _MOST_CURRENCIES and (
+    return 1 < len(values) <= _MAX_CURRENCIES and (
         is_named or sum(map(_is_currency, values)) >= len(values) * 0.75
     )
 

@@ -7,8 +7,8 @@ from chartside.sources.source import Note
 
 from .grid import quoted, shortened
 
-_MOST_ROWS = 1_000  # listed in a note's values
-_MOST_NAMED = 5  # in its message
+_MAX_ROWS = 1_000  # listed in a note's values
+_MAX_NAMED = 5  # in its message
 
 _MESSAGES = {
     "sheet_chosen": "The workbook has other sheets. Only {sheet} was read.",
@@ -40,7 +40,7 @@ def note(code: str, **values: Any) -> Note:
     if "text" in values:
         values["text"] = shortened(values["text"])
     if "rows" in values:
-        values |= {"count": len(values["rows"]), "rows": sorted(values["rows"])[:_MOST_ROWS]}
+        values |= {"count": len(values["rows"]), "rows": sorted(values["rows"])[:_MAX_ROWS]}
     worded = {name: _worded(value) for name, value in values.items()}
     if rows := values.get("rows"):
         worded["rows"] = ("row " if len(rows) == 1 else "rows ") + _listed(rows, values["count"])
@@ -54,8 +54,8 @@ def _worded(value: Any) -> str:
 
 
 def _listed(items: Sequence[Any], count: int) -> str:
-    named = ", ".join(quoted(item) if isinstance(item, str) else str(item) for item in items[:_MOST_NAMED])
-    return f"{named} and {count - _MOST_NAMED:,} more" if count > _MOST_NAMED else named
+    named = ", ".join(quoted(item) if isinstance(item, str) else str(item) for item in items[:_MAX_NAMED])
+    return f"{named} and {count - _MAX_NAMED:,} more" if count > _MAX_NAMED else named
 
 
 def merged(notes: Sequence[Note]) -> tuple[Note, ...]:

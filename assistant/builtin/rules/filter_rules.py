@@ -1,4 +1,4 @@
-"""Phrases that say which rows count."""
+"""Phrases that filter rows."""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -12,14 +12,14 @@ from .grammar import Matcher, Rule
 
 
 class Role(Flag):
-    """How a phrase bears on its neighbours."""
+    """A phrase's part in the sentence, which decides what may follow it."""
 
     PLAIN = 0
     PAUSE = auto()  # a comma, "and"
     COURTESY = auto()  # "please"
     VERB = auto()  # "show me": starts a new request, which a later phrase must finish
     BARE = auto()  # a noun with no verb or preposition of its own
-    FORM = auto()  # a bare chart type, time grain or limit, which no removal could be reaching for
+    FORM = auto()  # a chart type, time grain or limit, with no verb or preposition
     FILTER = auto()
     REMOVES = auto()
     ADDS = auto()
@@ -30,7 +30,7 @@ class Role(Flag):
 
 _SILENT = Role.PAUSE | Role.COURTESY | Role.VERB
 _NOUN = Role.BARE | Role.MODIFIES
-# What may not follow a role, as it could be read as part of it: at once, and after a pause.
+# For each role, the roles that would be ambiguous after it: (directly after it, after a comma or "and").
 _CANNOT_FOLLOW = {
     # "exclude laptops in the EU", "remove the split and labels"
     Role.REMOVES: (_NOUN | Role.FORM | Role.FILTER, _NOUN),
@@ -66,7 +66,7 @@ def phrase(
     role: Role = Role.PLAIN,
     when: Callable[..., object] | None = None,
 ) -> Rule:
-    """`effect` takes the draft and the slots; `when` takes the slots."""
+    """A grammar rule. It matches only if `when(**slots)` is true, and applying it calls `effect(draft, **slots)`."""
     return Rule(pattern, lambda **slots: Step(role, effect, slots) if not when or when(**slots) else None)
 
 
@@ -102,7 +102,7 @@ def cover(matcher: Matcher, length: int) -> Cover:
 
 
 def hangs_together(steps: Sequence[Step]) -> bool:
-    """Whether each phrase stands by itself, so that applying them one by one does what was meant."""
+    """Whether the phrases are independent, so that applying them one by one does what was meant."""
     said = [step for step in steps if not step.role & Role.COURTESY]
     for step, following in zip_longest(said, said[1:]):
         if step.role & Role.VERB and (not following or following.role & Role.PAUSE):

@@ -19,7 +19,7 @@ def _coloured_type(draft: Draft, colour: str, type: ChartType) -> None:
 
 
 def _label(draft: Draft, axis: str, text: str | None = None) -> None:
-    # Labels follow the x column and the measure, which horizontal bars draw on each other's axes.
+    # A label belongs to the x column or to the measure, and horizontal bars swap their axes.
     if TRAITS[draft.setting("type")].horizontal:
         raise Refusal("On horizontal bars, x and y have two meanings. Label the axes of upright bars.")
     draft.ask(**{axis: text})

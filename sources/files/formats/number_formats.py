@@ -14,7 +14,7 @@ from xml.parsers import expat
 from chartside.sources.files.numbers import currency_of
 
 _BUILT_IN = {"9": "0%", "10": "0.00%"} | dict.fromkeys(("5", "6", "7", "8", "42", "44"), "$0")
-_MOST_MEANINGS = 255  # each cell's is held in one byte
+_MAX_MEANINGS = 255  # each cell's is held in one byte
 _CURRENCY_TAG = re.compile(r"\[\$([^-\]0-9]{1,8})(?:-0*([^\]]*))?\]")
 # The signs that several currencies share, by the tag's Windows locale.
 _BY_LOCALE = {
@@ -45,7 +45,7 @@ def number_formats(file: BinaryIO, sheet: str, rows: range, columns: range) -> F
         return Formats([], {})
     package = _Package(file)
     by_style = _styles_that_matter(package) if "xl/styles.xml" in package.paths else {}
-    meanings = list(dict.fromkeys(by_style.values()))[:_MOST_MEANINGS]
+    meanings = list(dict.fromkeys(by_style.values()))[:_MAX_MEANINGS]
     styles = {style: meanings.index(each) + 1 for style, each in by_style.items() if each in meanings}
     found: dict[int, bytearray] = {}
     row = column = -1

@@ -15,7 +15,7 @@ from chartside.sources.files.options import ReadOptions
 from .rows import cell_at, data_batches, filled_in, is_words, kind_at
 
 _LOOKAHEAD = 100  # the rows among which the header is looked for
-_MOST_HEADER_ROWS = 3
+_MAX_HEADER_ROWS = 3
 _UNIT = re.compile(r"[(\[].{1,12}[)\]]|[^\d\s]{1,5}[23]?")
 
 
@@ -135,9 +135,9 @@ class _Top:
             ):
                 return range(start, start)
         first = last = at
-        while last - first + 1 < _MOST_HEADER_ROWS and self._continues_header(range(first, last + 1)):
+        while last - first + 1 < _MAX_HEADER_ROWS and self._continues_header(range(first, last + 1)):
             last += 1
-        while last - first + 1 < _MOST_HEADER_ROWS and self._has_groups_above(range(first, last + 1)):
+        while last - first + 1 < _MAX_HEADER_ROWS and self._has_groups_above(range(first, last + 1)):
             first -= 1
         return range(first, last + 1)
 

@@ -22,8 +22,8 @@ from .totals import SUMMARY_ROWS, Verdicts, find_totals
 
 _SHORT_TABLE = 2_000  # rows
 _SAMPLE_ROWS = 64  # at the start of a long table, and a quarter as many at its end
-_MOST_LINES = 100_000  # held in Python
-_MOST_LABELS, _MOST_VALUES = 8, 12  # columns
+_MAX_LINES = 100_000  # held in Python
+_MAX_LABELS, _MAX_VALUES = 8, 12  # columns
 _OUTSIZED = 25  # times the usual value
 _RARE = 100  # one row in so many
 _LONGEST_LABEL = 100
@@ -32,9 +32,9 @@ _LONGEST_LABEL = 100
 def remove_totals(grid: Grid, staging: Staging, surveys: Sequence[Survey], options: ReadOptions) -> bool:
     """Whether any row was removed."""
     numbers = [survey for survey in surveys if survey.kind is Kind.NUMBER]
-    keys = [survey for survey in numbers[:_MOST_VALUES] if _is_key(survey, staging)]
-    values = [survey for survey in numbers if survey not in keys][:_MOST_VALUES]
-    labels = [survey for survey in surveys if survey not in numbers or survey in keys][:_MOST_LABELS]
+    keys = [survey for survey in numbers[:_MAX_VALUES] if _is_key(survey, staging)]
+    values = [survey for survey in numbers if survey not in keys][:_MAX_VALUES]
+    labels = [survey for survey in surveys if survey not in numbers or survey in keys][:_MAX_LABELS]
     if not values:
         return False
     verdicts: Verdicts = {}
@@ -115,12 +115,12 @@ class _Search:
         )
         if not (is_hinted or (blank and outsized and self._any(blank, outsized))):
             return {}
-        if count <= _MOST_LINES:
+        if count <= _MAX_LINES:
             return find_totals(self._rows("true"))
         ends = f"rowid < {SUMMARY_ROWS} OR rowid > {last - _SAMPLE_ROWS // 4}"
         like_head = [self._looks_like(line) for line in in_head[:SUMMARY_ROWS]]
         lines = self._with_runs(" OR ".join(filter(None, [ends, outsized, blank, *like_head])))
-        return find_totals(lines) if len(lines) <= _MOST_LINES else dict.fromkeys(in_head, False)
+        return find_totals(lines) if len(lines) <= _MAX_LINES else dict.fromkeys(in_head, False)
 
     def _any(self, place: str, test: str) -> bool:
         rows = f"WITH few AS MATERIALIZED (FROM cells WHERE {place}) SELECT 1 FROM few WHERE {test} LIMIT 1"
@@ -149,7 +149,7 @@ class _Search:
             f"SELECT min(id), count(*), {', '.join(results)} FROM ("
             "SELECT *, sum(alone::INTEGER) OVER (ROWS UNBOUNDED PRECEDING) AS run FROM ("
             f"SELECT rowid AS id, coalesce({condition}, false) AS alone, {', '.join(texts + values)} FROM cells"
-            f")) GROUP BY run, alone ORDER BY 1 LIMIT {_MOST_LINES + 1}"
+            f")) GROUP BY run, alone ORDER BY 1 LIMIT {_MAX_LINES + 1}"
         )
 
     def _lines(self, query: str) -> list[Line]:

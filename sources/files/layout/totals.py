@@ -12,7 +12,7 @@ from .sums import Line, Match, Sums, is_close, judge_looks, match
 
 SUMMARY_ROWS = 6  # a total, an average and their like, at the table's end
 _LEAST_SIZE = 20  # smaller numbers add up by chance too often
-_MOST_OPEN_GROUPS = 400
+_MAX_OPEN_GROUPS = 400
 _PATTERN_SHARE = 0.8  # of rows that look alike must add up for them to be a pattern
 _ROUNDS = 4
 
@@ -125,7 +125,7 @@ def _closed_groups(lines: list[Line]) -> Iterator[tuple[Line, tuple[Match, bool]
             named = [
                 start for column, (label, start) in runs.items() if label and label in line.labels[column]
             ]
-            recent = starts[: -_MOST_OPEN_GROUPS if line.oddness > 1 else -4 : -1]
+            recent = starts[: -_MAX_OPEN_GROUPS if line.oddness > 1 else -4 : -1]
             tried = (
                 (s, match(line, running.minus(s), previous, line.oddness > 1))
                 for s in (*recent, zero, *named)
