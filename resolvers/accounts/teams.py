@@ -96,7 +96,7 @@ async def update_team(
                 raise invalid(field, f"{field} must be from 1 to {most}, not {value}.")
             changes[column] = value
     if name is not None:
-        # A JWT names its teams, so a team that took another's name would get that one's people.
+        # A JWT identifies teams by name, so a team that took another's name would gain its members.
         if (
             context.services.settings.jwt_issuer
             and name != (await administered_team(context.db, context.viewer, team_id)).name
@@ -119,7 +119,7 @@ async def set_ai_settings(
     budget: tuple[Decimal | None] | None,
     instructions: str | None,
 ) -> Team:
-    """`budget` is left out as None, and cleared as (None,)."""
+    """For `budget`, None keeps the present one, and (None,) removes it."""
     changes: dict[str, Any] = {} if enabled is None else {"ai_enabled": enabled}
     if budget:
         if budget[0] is not None and budget[0] < 0:
@@ -177,7 +177,7 @@ async def removal_dependents(db: Queryable, viewer: Viewer, team_id: str, user_i
 
 
 async def remove_member(context: Context, team_id: str, user_id: str) -> Deleted:
-    """Anyone may leave. Their grants go; their conversations stay, closed, and open again if they return."""
+    """Anyone may leave. Their grants are deleted; their conversations are kept, and open again if they rejoin."""
     async with context.db.transaction() as tx:
         dependents = await removal_dependents(tx, context.viewer, team_id, user_id)
         if blocking := blockers(dependents):

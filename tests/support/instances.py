@@ -33,22 +33,21 @@ class _Server(uvicorn.Server):
 @asynccontextmanager
 async def instance(database_url, extensions=(), **settings):
     """Other keywords are Settings' fields. Each instance has local copies of its own, as if on another machine."""
-    cache = tempfile.TemporaryDirectory()
-    usual = {"database_url": database_url, "shutdown_grace_seconds": 0, "cache_dir": cache.name}
-    app = Chartside(Settings(**usual | settings), extensions=extensions)
-    server = _Server(
-        uvicorn.Config(
-            app,
-            lifespan="off",
-            ws=SocketProtocol,
-            log_config=None,
-            access_log=False,
-            timeout_graceful_shutdown=2,
-        )
-    )
-    server.stop = asyncio.Event()
     async with AsyncExitStack() as stack:
-        stack.enter_context(cache)
+        cache = stack.enter_context(tempfile.TemporaryDirectory())
+        usual = {"database_url": database_url, "shutdown_grace_seconds": 0, "cache_dir": cache}
+        app = Chartside(Settings(**usual | settings), extensions=extensions)
+        server = _Server(
+            uvicorn.Config(
+                app,
+                lifespan="off",
+                ws=SocketProtocol,
+                log_config=None,
+                access_log=False,
+                timeout_graceful_shutdown=2,
+            )
+        )
+        server.stop = asyncio.Event()
         await stack.enter_async_context(app.running())
         with socket.create_server(("127.0.0.1", 0), backlog=1024) as listener:
             listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
