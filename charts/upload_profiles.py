@@ -7,7 +7,8 @@ from contextlib import suppress
 
 from chartside.core.errors import Failure
 from chartside.core.fair_queue import FairQueue
-from chartside.db.database import Database
+from chartside.core.faults import log_fault
+from chartside.db.database import CONNECTION_LOST, Database
 from chartside.db.queries import uploads
 from chartside.db.queries.uploads import Upload
 from chartside.sources.cache import ResultCache
@@ -53,6 +54,12 @@ class UploadProfiles:
                 except Failure as failure:
                     self._failed.add(upload.id)
                     logger.info("The profile of %s waits for its first use: %s", upload.id, failure.code)
+                except CONNECTION_LOST:
+                    raise
+                except Exception as error:
+                    # Trying again at once would fill the log, and keep older uploads from their turn.
+                    self._failed.add(upload.id)
+                    log_fault(error, "making a profile")
         with suppress(TimeoutError):
             async with asyncio.timeout(_POLL_SECONDS):
                 await self.uploaded.wait()
@@ -68,7 +75,7 @@ class UploadProfiles:
         indexed = [
             column for column in source.relation.columns if profile.columns[column.name].has_more_values
         ]
-        with self._store.copies.scratch_file() as index:
+        with self._store.copies.naming_faults(), self._store.copies.scratch_file() as index:
             if indexed:
                 await value_index.write_index(self._store, upload, indexed, MAX_VALUE_LENGTH, index)
             async with self._database_queue.turn(upload.team_id), self._db.transaction() as tx:

@@ -4,6 +4,7 @@ import os
 from collections.abc import AsyncIterator, Iterator
 from difflib import get_close_matches
 from enum import StrEnum
+from pathlib import Path
 from typing import NamedTuple
 
 from pydantic import ValidationError
@@ -61,6 +62,8 @@ async def examine(*, call_model: bool = False) -> AsyncIterator[Finding]:
         yield Finding(Level.FAULT, "settings", str(error))
     else:
         yield Finding(Level.OK, "settings", "They are valid.")
+        if obstacle := _why_unwritable(settings.sources().cache_folder):
+            yield Finding(Level.FAULT, "cache", f"{obstacle} Set CHARTSIDE_CACHE_DIR.")
         priced = await _has_price(settings)
         yield _model(settings, priced)
         if call_model:
@@ -141,11 +144,18 @@ async def _model_call(settings: Settings) -> Finding:
     return Finding(Level.OK, "model call", f"It called the tool {call.name}.")
 
 
+def _why_unwritable(folder: Path) -> str | None:
+    """The folder need not exist yet."""
+    nearest = next(each for each in (folder, *folder.absolute().parents) if os.path.exists(each))
+    if nearest.is_dir() and os.access(nearest, os.W_OK | os.X_OK):
+        return None
+    return f"{nearest} is not a folder that this user can write to."
+
+
 def _place_for_database(settings: Settings) -> Finding:
     home = settings.home.absolute()
-    nearest = next(folder for folder in (home, *home.parents) if os.path.exists(folder))
-    if not (nearest.is_dir() and os.access(nearest, os.W_OK | os.X_OK)):
-        raise SetupError(f"{nearest} is not a folder that this user can write to. Set CHARTSIDE_HOME.")
+    if obstacle := _why_unwritable(home):
+        raise SetupError(f"{obstacle} Set CHARTSIDE_HOME.")
     return Finding(Level.OK, "database", f"The first start makes one in {home}, with {postgres_folder()}.")
 
 

@@ -3,6 +3,7 @@
 Several processes may share the folder: a copy appears whole, by a rename, and any of them may remove one.
 """
 
+import logging
 import os
 import secrets
 import time
@@ -10,8 +11,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from chartside.core.errors import data_unavailable
+
 _SUFFIX = ".parquet"
 _ABANDONED_SECONDS = 3600
+
+logger = logging.getLogger("chartside")
 
 
 class LocalCopies:
@@ -21,6 +26,18 @@ class LocalCopies:
 
     def path(self, upload_id: str, part: str) -> Path:
         return self.folder / f"{upload_id}.{part}{_SUFFIX}"
+
+    @contextmanager
+    def naming_faults(self) -> Iterator[None]:
+        """Turns a full or read-only folder into a failure that says so. Only the log has the path."""
+        try:
+            yield
+        except OSError as error:
+            logger.warning("The cache folder %s cannot be written: %s", self.folder, error.strerror)
+            raise data_unavailable(
+                f"The server cannot write to its cache folder: {error.strerror}. "
+                "The data is safe. Ask the operator to check CHARTSIDE_CACHE_DIR."
+            ) from error
 
     def use(self, path: Path) -> int | None:
         """The copy's size, or None if there is none. Marks it as recently used."""
@@ -36,6 +53,7 @@ class LocalCopies:
         """A path to write to, which is removed unless `keep` takes it."""
         self.folder.mkdir(0o700, parents=True, exist_ok=True)
         path = self.folder / f"{secrets.token_hex(8)}.tmp"
+        path.touch()  # a read-only folder fails here with an OSError, and not later inside DuckDB
         try:
             yield path
         finally:

@@ -70,7 +70,10 @@ class UploadStore:
             queue = self._background if background and not is_small else engine.queue
             try:
                 async with queue.turn(upload.team_id):
-                    return await engine.fetch(sql, BACKGROUND_SECONDS if background else QUERY_SECONDS)
+                    with (
+                        self.copies.naming_faults()
+                    ):  # a query spills to the folder, and an index is made there
+                        return await engine.fetch(sql, BACKGROUND_SECONDS if background else QUERY_SECONDS)
             except OutOfMemory:
                 if not is_small:
                     raise
@@ -136,9 +139,10 @@ class UploadStore:
 
     async def _local_copy(self, upload_id: str, part: str) -> int:
         path = self.copies.path(upload_id, part)
-        if (size := self.copies.use(path)) is not None:
-            return size
-        return await self._downloads.join(path, lambda: self._download(upload_id, part))
+        with self.copies.naming_faults():
+            if (size := self.copies.use(path)) is not None:
+                return size
+            return await self._downloads.join(path, lambda: self._download(upload_id, part))
 
     async def _download(self, upload_id: str, part: str) -> int:
         with self.copies.scratch_file() as written:

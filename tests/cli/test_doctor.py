@@ -47,7 +47,8 @@ async def test_a_sound_set_up_has_no_complaint_and_is_left_alone(complaints, wor
         ({"model": "gpt"}, "FAULT.*provider:name"),
         ({"trusted_documents": "/missing.json"}, "FAULT.*missing.json"),
         ({"postgres_bin": "/missing"}, "FAULT.*not in /missing.*CHARTSIDE_POSTGRES_BIN"),
-        ({"home": f"{__file__}/home"}, "FAULT.*not a folder"),
+        ({"home": f"{__file__}/home"}, "FAULT.*not a folder.*CHARTSIDE_HOME"),
+        ({"cache_dir": f"{__file__}/cache"}, "FAULT.*not a folder.*CHARTSIDE_CACHE_DIR"),
     ],
 )
 async def test_it_names_a_wrong_setting(complaints, settings, expected):
