@@ -26,6 +26,8 @@ _DURATIONS = [
     re.compile(pattern)
     for pattern in (
         r"(?:(-?[0-9]{1,9}) days?,? \+?)?(-?[0-9]{1,9}):([0-5][0-9])(?::([0-5][0-9](?:\.[0-9]{1,9})?))?",
+        # A workbook's clock format that passed 24:00, which lands in the first days of its calendar.
+        r"1900-01-([0-3][0-9])(?:T([0-2][0-9]):([0-5][0-9]):([0-5][0-9](?:\.[0-9]{1,9})?))?",
         rf"P(?:{_PART}D)?T(?=.)(?:{_PART}H)?(?:{_PART}M)?(?:{_PART}S)?",
         rf"(?:{_PART} ?d(?:ays?)? ?)?(?:{_PART} ?h(?:rs?|ours?)? ?)?(?:{_PART} ?m(?:ins?)? ?)?(?:{_PART} ?s)?",
     )
