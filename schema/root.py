@@ -26,6 +26,7 @@ from .conversations.turns import TurnMutations
 from .datasets.connections import ConnectionMutations
 from .datasets.datasets import DatasetMutations, DatasetQueries
 from .datasets.definition_mutations import DefinitionMutations
+from .datasets.replacing import ReplacementMutations
 from .deletions import DeletionQueries
 from .history.history import HistoryMutations, HistoryQueries
 from .invoices.invoice_mutations import InvoiceMutations
@@ -65,6 +66,7 @@ class Mutation(
     DefinitionMutations,
     HistoryMutations,
     InvoiceMutations,
+    ReplacementMutations,
     RequestMutations,
     SendMutations,
     TeamMutations,

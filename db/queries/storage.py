@@ -8,7 +8,6 @@ from sqlalchemy.dialects.postgresql import insert
 from chartside.db.statements import Trusted, param, params
 from chartside.db.tables.people import team
 from chartside.db.tables.storage import storage_change, team_storage
-from chartside.db.tables.uploads import upload
 
 
 class StorageUse(NamedTuple):
@@ -43,7 +42,6 @@ USE = Trusted(
     StorageUse,
 )
 LOCK = Trusted(select(func.pg_advisory_xact_lock(func.hashtextextended(_team_id, 15))))
-UPLOAD_BYTES = Trusted(select(upload.c.byte_count).where(upload.c.id == param("id")))
 
 _new_limit = insert(team_storage).values(params("team_id", "limit_bytes"))
 SET_LIMIT = Trusted(

@@ -28,3 +28,18 @@ upload_chunk = Table(
     team_column(),
     required("content", LargeBinary),
 )
+
+previous_file = Table(
+    "previous_file",
+    metadata,
+    reference("dataset_id", "dataset", primary_key=True),
+    team_column(),
+    reference("upload_id", "upload", index=True),
+    required("column_list", JSONB),
+    required("note_list", JSONB),
+    required("read_options", JSONB),
+    required("row_count", BigInteger),
+    stamp("replaced_at"),
+    Index(None, "team_id"),
+)
+"""What a dataset held before its last replacement. Deleting the upload deletes this too."""

@@ -1,7 +1,6 @@
 """Datasets made from files."""
 
 from pathlib import PurePath
-from typing import NamedTuple
 
 from chartside.charts.store import editable_dashboard, visible_dataset
 from chartside.core.errors import invalid
@@ -14,23 +13,22 @@ from chartside.resolvers.context import Context
 from chartside.resolvers.results import Deleted
 from chartside.sources.files.load import Progress
 from chartside.sources.files.options import ReadOptions
-from chartside.sources.source import Note, Table
+from chartside.sources.source import Table
 
-from .reading import read_for_caller
-from .replacing import replace as replace
+from .reading import read_for_caller, while_connected
 from .saving import File as File
-from .saving import after_saving, contents, lock_editable, read_file, save_reading, stored_size
+from .saving import (
+    FilePreview,
+    after_saving,
+    contents,
+    lock_editable,
+    preview_of,
+    read_file,
+    save_reading,
+    stored_size,
+)
 
 MAX_PREVIEW_ROWS = 1000
-
-
-class FilePreview(NamedTuple):
-    table: Table
-    last_rows: Table
-    notes: tuple[Note, ...]
-    row_count: int
-    sheets: tuple[str, ...]
-    sheet: str | None
 
 
 async def preview(context: Context, dataset: Dataset, first: int) -> Table:
@@ -39,16 +37,16 @@ async def preview(context: Context, dataset: Dataset, first: int) -> Table:
     return await read_for_caller(context, context.services.data.preview(dataset, first))
 
 
+@while_connected
 async def preview_file(context: Context, dashboard_id: str, file: File, options: ReadOptions) -> FilePreview:
     dashboard = await editable_dashboard(
         context.db, context.viewer, check_id(dashboard_id, Kind.DASHBOARD, "dashboardId")
     )
     parsed = await read_file(context, dashboard.team_id, file, options)
-    return FilePreview(
-        parsed.preview(20), parsed.ending(), parsed.notes, parsed.row_count, parsed.sheets, parsed.sheet
-    )
+    return preview_of(parsed)
 
 
+@while_connected
 async def upload(
     context: Context,
     dashboard_id: str,

@@ -134,19 +134,22 @@ async def require_keys_stay_unique(
     context: Context, tx: Connection, dataset: Dataset, upload_id: str, parsed: ParsedTable
 ) -> None:
     """For the file that is about to replace a locked dataset's rows, under the id that it is saved with."""
-    names = {name for (name,) in await definitions.KEY_COLUMNS.all(tx, id=dataset.id)}
-    keys = [column for column in parsed.columns if column.name in names]
-    if not keys:
-        return
-    uploads = context.services.sources.uploads
-    await uploads.keep_copy(upload_id, ROWS, parsed.file)
-    source = uploads.source(
-        Upload(upload_id, dataset.team_id, columns_to_json(parsed.columns), parsed.row_count)
-    )
-    for key in keys:
+    if await definitions.KEY_COLUMNS.all(tx, id=dataset.id):
+        await context.services.sources.uploads.keep_copy(upload_id, ROWS, parsed.file)
+        upload = Upload(upload_id, dataset.team_id, columns_to_json(parsed.columns), parsed.row_count)
+        await require_unique_keys(context, tx, dataset.id, upload, "file")
+
+
+async def require_unique_keys(
+    context: Context, tx: Connection, dataset_id: str, upload: Upload, field: str
+) -> None:
+    """For an upload that is about to become a locked dataset's rows."""
+    names = {name for (name,) in await definitions.KEY_COLUMNS.all(tx, id=dataset_id)}
+    source = context.services.sources.uploads.source(upload)
+    for key in (column for column in source.relation.columns if column.name in names):
         if repeated := await context.services.data.repeated_value(source, key):
             raise invalid(
-                "file",
+                field,
                 f'Another dataset is related to this one by "{key.name}", which must stay unique, '
                 f"or its rows would be counted more than once. In this file, {repeated}.",
             )

@@ -1,35 +1,180 @@
-"""Replacing the file of a dataset."""
+"""Replacing the file of a dataset, and undoing that."""
 
+from collections.abc import Collection
+from typing import NamedTuple
+
+from chartside.charts.breakage import Breakage, breakage
 from chartside.charts.store import visible_dataset
-from chartside.core.errors import invalid
+from chartside.core.errors import Failure, invalid
 from chartside.core.ids import Kind, check_id, new_id
-from chartside.db.queries import datasets, storage, uploads
+from chartside.db.database import Connection, Queryable
+from chartside.db.queries import datasets, replacements, uploads
 from chartside.db.queries.datasets import Dataset, DatasetKind
+from chartside.db.queries.replacements import PreviousFile
+from chartside.db.queries.uploads import Upload
+from chartside.db.quota import Quota
+from chartside.db.statements import Viewer
 from chartside.resolvers.context import Context
+from chartside.sources.files.grid import quoted
+from chartside.sources.files.kept_options import ReadOption, carry_over, check_kept_header
 from chartside.sources.files.load import Progress
 from chartside.sources.files.options import ReadOptions
+from chartside.sources.files.parsed import ParsedTable
+from chartside.sources.registry import columns_of
+from chartside.sources.source import columns_from_json
 
-from .saving import File, after_saving, contents, lock_editable, read_file, save_reading, stored_size
+from .reading import while_connected
+from .relations import require_keys_stay_unique, require_unique_keys
+from .saving import (
+    File,
+    FilePreview,
+    after_saving,
+    contents,
+    lock_editable,
+    preview_of,
+    read_file,
+    save_reading,
+    stored_size,
+)
 
 
+class Replacement(NamedTuple):
+    dataset_id: str
+    file: File
+    options: ReadOptions
+    forget: Collection[ReadOption] = ()
+
+
+class ReplacementPreview(NamedTuple):
+    file: FilePreview
+    breakage: Breakage
+    can_be_undone: bool
+
+
+@while_connected
+async def preview(context: Context, replacement: Replacement) -> ReplacementPreview:
+    dataset, parsed, _ = await _read(context, replacement)
+    used, limit, _ = await context.services.quota.use(context.db, dataset.team_id)
+    previous = await previous_file(context, dataset)
+    has_room = used - (previous.byte_count if previous else 0) + stored_size(parsed) <= limit
+    broken = await breakage(context.db, context.viewer, dataset, parsed.columns)
+    return ReplacementPreview(preview_of(parsed), broken, has_room)
+
+
+@while_connected
 async def replace(
-    context: Context, dataset_id: str, file: File, options: ReadOptions, progress: Progress | None = None
+    context: Context,
+    replacement: Replacement,
+    *,
+    allow_empty: bool,
+    allow_broken_charts: bool,
+    progress: Progress | None = None,
 ) -> Dataset:
-    viewer, quota = context.viewer, context.services.quota
-    dataset = await lock_editable(context.db, viewer, check_id(dataset_id, Kind.DATASET, "datasetId"))
+    viewer, quota, sources = context.viewer, context.services.quota, context.services.sources
+    dataset, parsed, options = await _read(context, replacement, progress)
+    if not parsed.row_count and not allow_empty:
+        raise invalid("allowEmpty", "The file has no rows, so it would empty the dataset.")
+    upload_id = new_id(Kind.UPLOAD)
+    async with sources.database_queue.turn(dataset.team_id), context.db.transaction() as tx:
+        replaced = await lock_editable(tx, viewer, dataset.id)
+        if not allow_broken_charts:
+            _refuse_breakage(await breakage(tx, viewer, replaced, parsed.columns))
+        await require_keys_stay_unique(context, tx, replaced, upload_id, parsed)
+        await _require_room(tx, quota, replaced, stored_size(parsed))
+        await replacements.DISCARD.run(tx, id=dataset.id)
+        await replacements.KEEP_PRESENT.run(tx, id=dataset.id)
+        await sources.uploads.save(tx, upload_id, dataset.team_id, dataset.id, parsed.file, progress)
+        await datasets.REPLACE.run(tx, id=dataset.id, **contents(upload_id, parsed))
+        await save_reading(tx, dataset.id, parsed, options)
+        await _make_room(tx, quota, dataset)
+        await quota.enforce(tx, dataset.team_id)
+        dataset = await visible_dataset(tx, viewer, dataset.id)
+    return await after_saving(context, dataset, parsed)
+
+
+async def previous_file(context: Context, dataset: Dataset) -> PreviousFile | None:
+    return await context.one(replacements.PREVIOUS, dataset.id, by="dataset_id")
+
+
+async def undo(context: Context, dataset_id: str, *, allow_broken_charts: bool) -> Dataset:
+    """Brings back the previous file and deletes the present one, so a second undo is refused."""
+    viewer = context.viewer
+    team_id = (await _lock_uploaded(context.db, viewer, dataset_id)).team_id
+    # In the queue, because checking the keys may take a second connection, to fetch the previous file.
+    async with context.services.sources.database_queue.turn(team_id), context.db.transaction() as tx:
+        dataset = await _lock_uploaded(tx, viewer, dataset_id)
+        previous = await replacements.PREVIOUS.first(tx, viewer, ids=[dataset_id])
+        if previous is None:
+            raise invalid("datasetId", "There is nothing to undo: no previous file of this dataset is kept.")
+        if not allow_broken_charts:
+            _refuse_breakage(await breakage(tx, viewer, dataset, columns_from_json(previous.column_list)))
+        restored = Upload(previous.upload_id, team_id, previous.column_list, previous.row_count)
+        await require_unique_keys(context, tx, dataset_id, restored, "datasetId")
+        await replacements.RESTORE.run(tx, id=dataset_id)
+        await replacements.FORGET.run(tx, id=dataset_id)
+        await uploads.DELETE.run(tx, id=dataset.relation)
+        return await visible_dataset(tx, viewer, dataset_id)
+
+
+async def discard_previous_file(context: Context, dataset_id: str) -> Dataset:
+    async with context.db.transaction() as tx:
+        dataset = await _lock_uploaded(tx, context.viewer, dataset_id)
+        await replacements.DISCARD.run(tx, id=dataset_id)
+    return dataset
+
+
+async def _lock_uploaded(db: Queryable, viewer: Viewer, dataset_id: str) -> Dataset:
+    dataset = await lock_editable(db, viewer, check_id(dataset_id, Kind.DATASET, "datasetId"))
     if dataset.kind != DatasetKind.FILE:
         raise invalid("datasetId", "Only a dataset that was uploaded can be replaced by a file.")
-    parsed = await read_file(context, dataset.team_id, file, options, progress)
-    sources, upload_id = context.services.sources, new_id(Kind.UPLOAD)
-    async with sources.database_queue.turn(dataset.team_id), context.db.transaction() as tx:
-        replaced = await lock_editable(tx, viewer, dataset_id)
-        (old_size,) = await storage.UPLOAD_BYTES.one(tx, id=replaced.relation)
-        if stored_size(parsed) > old_size:
-            await quota.require_room(tx, dataset.team_id, stored_size(parsed) - old_size)
-        await uploads.DELETE.run(tx, id=replaced.relation)
-        await sources.uploads.save(tx, upload_id, dataset.team_id, dataset_id, parsed.file, progress)
-        await datasets.REPLACE.run(tx, id=dataset_id, **contents(upload_id, parsed))
-        await save_reading(tx, dataset_id, parsed, options)
-        await quota.enforce(tx, dataset.team_id)
-        dataset = await visible_dataset(tx, viewer, dataset_id)
-    return await after_saving(context, dataset, parsed)
+    return dataset
+
+
+async def _read(
+    context: Context, replacement: Replacement, progress: Progress | None = None
+) -> tuple[Dataset, ParsedTable, ReadOptions]:
+    dataset = await _lock_uploaded(context.db, context.viewer, replacement.dataset_id)
+    earlier, columns = ReadOptions.from_json(dataset.read_options), columns_of(dataset)
+    options = carry_over(earlier, columns, replacement.options, replacement.forget)
+    try:
+        parsed = await read_file(context, dataset.team_id, replacement.file, options, progress)
+        check_kept_header(options, columns, parsed)
+    except Failure as failure:
+        if any(option == failure.field and option.field in options.kept for option in ReadOption):
+            failure.message += " This option was kept from the dataset's last file."
+        raise
+    # Datasets from 0.1.0 have no record of their options.
+    is_sheet_open = not options.sheet and ReadOption.SHEET not in replacement.forget
+    if not dataset.read_options and is_sheet_open and len(parsed.sheets) > 1:
+        listed = ", ".join(map(quoted, parsed.sheets[:50]))
+        raise invalid("sheet", f"It is not known which sheet the dataset came from. Choose one of {listed}.")
+    return dataset, parsed, options
+
+
+def _refuse_breakage(broken: Breakage) -> None:
+    if broken.total_count:
+        raise invalid("allowBrokenCharts", f"These charts would stop working: {broken}.")
+
+
+async def _require_room(tx: Connection, quota: Quota, dataset: Dataset, size: int) -> None:
+    """Refuses, before the slow storing, what would not fit even if no previous file were kept."""
+    (freeable,) = await replacements.FREEABLE_BYTES.one(
+        tx, team_id=dataset.team_id, upload_id=dataset.relation
+    )
+    if size > freeable:
+        await quota.require_room(tx, dataset.team_id, size - freeable)
+
+
+async def _make_room(tx: Connection, quota: Quota, dataset: Dataset) -> None:
+    """Previous files give way to a replacement: the dataset's own first, then the team's others, oldest first."""
+    use = await quota.use(tx, dataset.team_id)
+    if use.used_bytes <= use.limit_bytes:
+        return
+    await replacements.DISCARD.run(tx, id=dataset.id)
+    while True:
+        used, limit, added = await quota.use(tx, dataset.team_id)
+        if used <= limit or added <= 0:
+            return
+        if not (oldest := await replacements.LOCK_OLDEST_KEPT.first(tx, team_id=dataset.team_id)):
+            return
+        await replacements.DISCARD.run(tx, id=oldest[0])

@@ -11,16 +11,32 @@ from chartside.db.queries import datasets
 from chartside.db.queries.datasets import Dataset
 from chartside.db.statements import Viewer
 from chartside.resolvers.context import Context
+from chartside.sources.files.kept_options import to_store
 from chartside.sources.files.load import Progress
 from chartside.sources.files.options import ReadOptions
 from chartside.sources.files.parsed import ParsedTable
-from chartside.sources.source import columns_to_json
+from chartside.sources.source import Note, Table, columns_to_json
 from chartside.sources.uploads.store import ROWS
 
 
 class File(NamedTuple):
     content: BinaryIO
     name: str
+
+
+class FilePreview(NamedTuple):
+    table: Table
+    last_rows: Table
+    notes: tuple[Note, ...]
+    row_count: int
+    sheets: tuple[str, ...]
+    sheet: str | None
+
+
+def preview_of(parsed: ParsedTable) -> FilePreview:
+    return FilePreview(
+        parsed.preview(20), parsed.ending(), parsed.notes, parsed.row_count, parsed.sheets, parsed.sheet
+    )
 
 
 async def lock_editable(db: Queryable, viewer: Viewer, dataset_id: str) -> Dataset:
@@ -45,7 +61,7 @@ def contents(upload_id: str, parsed: ParsedTable) -> dict[str, object]:
 
 
 async def save_reading(tx: Queryable, dataset_id: str, parsed: ParsedTable, options: ReadOptions) -> None:
-    notes, used = [asdict(note) for note in parsed.notes], asdict(options) | {"sheet": parsed.sheet}
+    notes, used = [asdict(note) for note in parsed.notes], to_store(options, parsed)
     await datasets.SET_READING.run(tx, id=dataset_id, note_list=notes, read_options=used)
 
 

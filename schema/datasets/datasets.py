@@ -13,16 +13,18 @@ from chartside.db.queries.dashboards import Dashboard as DashboardRow
 from chartside.db.queries.datasets import Connection as ConnectionRow
 from chartside.db.queries.datasets import Dataset as DatasetRow
 from chartside.db.queries.datasets import DatasetKind
+from chartside.db.queries.replacements import PreviousFile as PreviousFileRow
 from chartside.resolvers import nodes, relations
-from chartside.resolvers.datasets import connections, datasets, definitions, suggestions
+from chartside.resolvers.datasets import connections, datasets, definitions, replacing, suggestions
 from chartside.resolvers.datasets import relations as dataset_relations
-from chartside.resolvers.datasets.datasets import FilePreview as FilePreviewRow
+from chartside.resolvers.datasets.saving import FilePreview as FilePreviewRow
 from chartside.resolvers.results import Deleted as DeletedRow
 from chartside.schema.common import INPUT, RESULT, DeleteResult, Failure, Id, Node
 from chartside.schema.fields import Info, enum, traits
 from chartside.schema.lazy_types import LazyConnection, LazyDashboard
 from chartside.schema.rows import InstanceOf
 from chartside.schema.scalars import JSON, Upload, file_of
+from chartside.sources.files.kept_options import as_input
 from chartside.sources.files.options import DateOrder, DecimalMark, ReadOptions, Unpivot
 from chartside.sources.registry import columns_of, notes_of
 from chartside.sources.source import Column as ColumnRow
@@ -123,6 +125,15 @@ class Table:
         return None if row.bin_width is None else float(row.bin_width)
 
 
+@strawberry.type(description="What a dataset held before its last replacement.")
+class PreviousFile:
+    is_type_of = InstanceOf(PreviousFileRow)
+
+    row_count: int = strawberry.field(description="How many rows it has.")
+    replaced_at: datetime = strawberry.field(description="When it was replaced.")
+    byte_count: float = strawberry.field(description="What it takes of the team's storage.")
+
+
 @strawberry.type(
     description="A table that charts draw on. It belongs to one dashboard, and shares its access."
 )
@@ -197,6 +208,21 @@ class Dataset(Node):
     @staticmethod
     def notes(row: Parent[DatasetRow]) -> Sequence[NoteRow]:
         return notes_of(row)
+
+    @strawberry.field(
+        graphql_type=JSON,
+        description="The options that its file was read with, and the sheet, named as in `UploadDatasetInput`.",
+    )
+    @staticmethod
+    def read_options(row: Parent[DatasetRow]) -> dict[str, object]:
+        return as_input(ReadOptions.from_json(row.read_options))
+
+    @strawberry.field(
+        graphql_type=PreviousFile | None, description="What `undoReplacement` would bring back, if anything."
+    )
+    @staticmethod
+    async def previous_file(row: Parent[DatasetRow], info: Info) -> PreviousFileRow | None:
+        return await replacing.previous_file(info.context, row)
 
     @strawberry.field(graphql_type=LazyDashboard, description="Its dashboard.")
     @staticmethod
@@ -296,11 +322,6 @@ class UploadDatasetInput(FileInput):
     name: str | None = strawberry.field(description="By default the file's name.")
 
 
-@strawberry.input(description="New contents for a dataset.")
-class ReplaceDatasetInput(FileInput):
-    dataset_id: ID = strawberry.field(description="The dataset.")
-
-
 @strawberry.input(description="A dataset's new name.")
 class RenameDatasetInput:
     dataset_id: ID = strawberry.field(description="The dataset.")
@@ -345,16 +366,6 @@ class DatasetMutations:
     async def upload_dataset(self, info: Info, input: Annotated[UploadDatasetInput, INPUT]) -> DatasetRow:
         return await datasets.upload(
             info.context, input.dashboard_id, file_of(input.file, "file"), input.name, input.options()
-        )
-
-    @strawberry.mutation(
-        graphql_type=DatasetResult,
-        description="Replaces a dataset's contents. Its charts follow, or say which column is missing.",
-        metadata=traits(cost=10_000),
-    )
-    async def replace_dataset(self, info: Info, input: Annotated[ReplaceDatasetInput, INPUT]) -> DatasetRow:
-        return await datasets.replace(
-            info.context, input.dataset_id, file_of(input.file, "file"), input.options()
         )
 
     @strawberry.mutation(graphql_type=DatasetResult, description="Renames a dataset.")

@@ -14,9 +14,9 @@ from .cells import Kind
 from .columns import Plan, date_plan, odd_values_sql, part_sql, plan_column, text_plan
 from .grid import NATIVE, Grid, OnProgress, tidy
 from .layout.total_rows import remove_totals
-from .layout.unpivot import offer_unpivot, unpivot
+from .layout.unpivot import offer_unpivot, unpivot, with_present_periods
 from .notes import note
-from .options import ReadOptions
+from .options import ReadOptions, respelled
 from .staging import THREADS, Staging, path_of
 from .survey import Survey, named
 
@@ -48,7 +48,7 @@ def _arrange(
     staging.remove_rows(grid.row_ids(options.skip_rows, staging.next_row_id))
     if grid.repeated_headers:
         grid.notes.append(note("header_repeated", rows=grid.repeated_headers))
-    survey = partial(_survey, grid, staging, on_progress)
+    survey = partial(_survey, grid, staging, options.headings, on_progress)
     columns = survey()
     as_text = {name for name, wanted in options.column_types if wanted is ColumnType.TEXT}
     if hours := [
@@ -59,16 +59,23 @@ def _arrange(
     if remove_totals(grid, staging, list(columns.values()), options):
         columns = survey()
     if options.unpivot:
-        unpivot(grid, staging, columns, options.unpivot, as_text)
+        turned = options.unpivot
+        if "unpivot" in options.kept:
+            turned = with_present_periods(turned, columns, options.headings)
+        unpivot(grid, staging, columns, turned, as_text)
         columns = survey()
     else:
         offer_unpivot(grid, columns)
     for name, wanted in dict(options.column_types).items():
+        if name not in columns and "column_types" in options.kept:
+            continue  # the column is gone, and its type with it
         columns[name] = meanings.with_type(name, named(columns, name, "columnTypes"), wanted, grid, staging)
     return columns
 
 
-def _survey(grid: Grid, staging: Staging, on_progress: OnProgress) -> dict[str, Survey]:
+def _survey(
+    grid: Grid, staging: Staging, spellings: Collection[str], on_progress: OnProgress
+) -> dict[str, Survey]:
     """By the names that the columns will have. Those with no name and no values are left out."""
     names: list[str] = []
     surveys = []
@@ -85,7 +92,7 @@ def _survey(grid: Grid, staging: Staging, on_progress: OnProgress) -> dict[str, 
                 surveys.append(survey)
     if not names:
         raise invalid("file", "The file holds no table: it is empty.")
-    return dict(zip(_distinct(names), surveys, strict=True))
+    return dict(zip(_distinct(respelled(names, spellings)), surveys, strict=True))
 
 
 def _distinct(names: list[str]) -> Iterator[str]:

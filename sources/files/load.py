@@ -26,7 +26,7 @@ from typing import IO, Any, BinaryIO
 
 from chartside.core.errors import invalid
 from chartside.core.processes import start_socket_worker
-from chartside.sources.source import Column, ColumnType, Note
+from chartside.sources.source import Note, columns_from_json
 
 from . import limits
 from .options import ReadOptions
@@ -190,7 +190,7 @@ class _Reading:
             if "refusal" in answer:
                 raise invalid(answer["field"], answer["refusal"])
             table = answer["table"]
-            columns = tuple(Column(**c | {"type": ColumnType(c["type"])}) for c in table["columns"])
+            columns = columns_from_json(table["columns"])
             notes = tuple(Note(**each) for each in table["notes"])
             table |= {"columns": columns, "sheets": tuple(table["sheets"]), "notes": notes}
             output.seek(0)

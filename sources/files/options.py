@@ -1,5 +1,7 @@
 """What a person can say about a file, to settle or overrule how it is read."""
 
+from collections import Counter
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
@@ -45,6 +47,9 @@ class ReadOptions:
     unpivot: Unpivot | None = None
     keep_rows: tuple[int, ...] = ()
     skip_rows: tuple[int, ...] = ()
+    # Only for a file that replaces another; see kept_options.py.
+    kept: tuple[str, ...] = ()  # the fields above that were chosen for the earlier file
+    headings: tuple[str, ...] = ()  # the earlier file's, whose letter case this one's take
 
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> "ReadOptions":
@@ -60,6 +65,8 @@ class ReadOptions:
             unpivot=unpivot and Unpivot(**unpivot | {"columns": tuple(unpivot["columns"])}),
             keep_rows=tuple(fields.get("keep_rows", ())),
             skip_rows=tuple(fields.get("skip_rows", ())),
+            kept=tuple(fields.get("kept", ())),
+            headings=tuple(fields.get("headings", ())),
         )
 
     def refuse_header_row(self) -> None:
@@ -83,6 +90,13 @@ class ReadOptions:
         _check_names("columnTypes", [name for name, _ in self.column_types])
         if self.unpivot:
             _check_names("unpivot", [*self.unpivot.columns, self.unpivot.names_to, self.unpivot.values_to])
+
+
+def respelled(names: Sequence[str], spellings: Collection[str]) -> list[str]:
+    """Gives each name the letter case that it has in `spellings`, unless two on either side differ only in case."""
+    ours, theirs = (Counter(name.casefold() for name in set(each)) for each in (names, spellings))
+    spelling = {key: name for name in spellings if ours[key := name.casefold()] == theirs[key] == 1}
+    return [spelling.get(name.casefold(), name) for name in names]
 
 
 def _check_names(field: str, names: list[str]) -> None:

@@ -76,14 +76,14 @@ def _stage(
         from .formats.workbook import read_workbook  # slow to import, and most files are not workbooks
 
         grid = read_workbook(file, options, on_progress)
-    elif options.sheet is not None:
+    elif options.sheet is not None and "sheet" not in options.kept:
         raise invalid("sheet", "The file is not a workbook, so it has no sheets.")
     elif signature == b"PAR1" and (extension == ".parquet" or b"\x15" in os.pread(file.fileno(), 1, 4)):
         options.refuse_header_row()
         return stage_parquet(file, staging)
     else:
         size = os.fstat(file.fileno()).st_size
-        with open_text(file, options.encoding) as text:
+        with open_text(file, options.encoding, unless_unicode="encoding" in options.kept) as text:
             one_per_line = extension in (".jsonl", ".ndjson")
             is_json = one_per_line or extension == ".json" or _JSON_START.match(text.read(1024))
             text.seek(0)

@@ -137,7 +137,10 @@ def cases(address):
         "setDashboardAccess": [{**dashboard, "userId": "<user>", "granted": True}],
         "previewFile": [dashboard],
         "uploadDataset": [{**dashboard, "name": "Mine"}],
+        "previewReplacement": [dataset],
         "replaceDataset": [dataset],
+        "undoReplacement": [dataset],
+        "discardPreviousFile": [dataset],
         "renameDataset": [{**dataset, "name": "Mine"}],
         "relateDatasets": [
             {

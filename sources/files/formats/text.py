@@ -23,12 +23,19 @@ _ENCODINGS = (
 
 
 @contextmanager
-def open_text(file: BinaryIO, encoding: str | None) -> Iterator["io.TextIOWrapper[BinaryIO]"]:
-    """Without `encoding`, the start of the file decides. Bytes that do not fit it are refused."""
-    if not encoding:
+def open_text(
+    file: BinaryIO, encoding: str | None, unless_unicode: bool = False
+) -> Iterator["io.TextIOWrapper[BinaryIO]"]:
+    """Without `encoding`, the start of the file decides. Bytes that do not fit it are refused.
+
+    `unless_unicode` is for an encoding that was chosen for another file, and would garble this one if it is Unicode.
+    """
+    if not encoding or unless_unicode:
         # Colour codes and the end-of-file mark of DOS would make a short file look binary.
         start = file.read(_DETECTION_BYTES).replace(b"\x1b", b" ").removesuffix(b"\x1a")
-        encoding = chardet.detect(start, max_bytes=_DETECTION_BYTES, include_encodings=_ENCODINGS)["encoding"]
+        found = chardet.detect(start, max_bytes=_DETECTION_BYTES, include_encodings=_ENCODINGS)["encoding"]
+        if not encoding or (found or "").lower().startswith("utf"):
+            encoding = found
     if not encoding:
         raise invalid("file", "The file is not CSV, TSV, XLSX, JSON, JSON Lines or Parquet.")
     codec = _codec(encoding)

@@ -28,7 +28,7 @@ from chartside.sources.files.cells import Kind, classify, is_year
 from chartside.sources.files.grid import NATIVE, Grid, OnProgress, Row, quoted
 from chartside.sources.files.layout.header import find_table
 from chartside.sources.files.notes import note
-from chartside.sources.files.options import ReadOptions
+from chartside.sources.files.options import ReadOptions, respelled
 
 from .number_formats import Meaning, number_formats
 
@@ -47,7 +47,7 @@ def read_workbook(file: BinaryIO, options: ReadOptions, on_progress: OnProgress)
         visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
         if wanted is None:
             sheet = _first_table(workbook, visible)
-        elif wanted in names:
+        elif (wanted := respelled([wanted], names)[0]) in names:
             sheet = _load(workbook, wanted)
         else:
             listed = ", ".join(map(quoted, names[:50]))

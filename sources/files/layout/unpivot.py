@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Container, Mapping
+from dataclasses import replace
 
 from chartside.core.errors import invalid
 from chartside.sources.files import limits
@@ -33,6 +34,16 @@ def _is_period(name: str) -> bool:
     if found := _PERIOD.fullmatch(name):
         return len(found[0]) > 3 or name[0] in "QT"
     return classify(name).kind is Kind.MOMENT or is_month_name(re.sub(r"[- ][0-9]{2}$", "", name))
+
+
+def with_present_periods(earlier: Unpivot, columns: Mapping[str, Survey], known: Container[str]) -> Unpivot:
+    """Periods come and go from one file to the next. A new one that stayed a column would be missed by charts."""
+    if not all(map(_is_period, earlier.columns)):
+        return earlier
+    present = [
+        name for name in columns if name in earlier.columns or (name not in known and _is_period(name))
+    ]
+    return replace(earlier, columns=tuple(present)) if present else earlier
 
 
 def unpivot(

@@ -63,7 +63,7 @@ async def test_charts_follow_new_contents_or_name_the_missing_column(world):
     assert (broken["data"], broken["dataFailure"]["code"]) == (None, "DATA_UNAVAILABLE")
     assert "revenue" in broken["dataFailure"]["message"]
     assert "turnover" not in broken["dataFailure"]["message"]
-    assert len(await world.sql("select from upload")) == 2
+    assert len(await world.sql("select from upload")) == 3  # one is kept for an undo
 
 
 async def test_the_command_line_loads_and_replaces_with_a_users_rights(world, tmp_path):

@@ -64,6 +64,7 @@ async def test_deleting_or_replacing_a_dataset_removes_its_copies_everywhere(wor
 
     await world.owner.do("deleteDataset", id=deleted)
     await world.owner.upload("replaceDataset", {"file": ("b.csv", noise(2, 3))}, datasetId=replaced)
+    await world.owner.do("discardPreviousFile", datasetId=replaced)
 
     assert await world.sql("select from upload_chunk where upload_id = any($1)", list(old)) == []
     await eventually(lambda: old.isdisjoint(copies(other) + copies(world.server)))
