@@ -1,4 +1,4 @@
-"""The demo team: Seattle's weather as NOAA measured it, and some made-up sales."""
+"""The demo team: Seattle's weather as NOAA measured it, some made-up sales, and a shop."""
 
 import io
 import random
@@ -17,6 +17,8 @@ from chartside.resolvers.context import Caller, Context
 from chartside.resolvers.datasets import datasets
 from chartside.resolvers.services import Services
 from chartside.sources.files.options import ReadOptions
+
+from .demo_shop import add_shop
 
 EMAIL = "demo@chartside.example"
 # Daily records for 2012 to 2015 from NOAA, in the public domain, as prepared by the Vega project.
@@ -105,4 +107,5 @@ async def open_demo(services: Services) -> str:
             _WEATHER_CHARTS,
         )
         await _add_dashboard(context, team.id, "Sample sales", "Sales (made up)", _sales(), _SALES_CHARTS)
+        await add_shop(context, team.id)
     return secret

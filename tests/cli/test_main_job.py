@@ -20,6 +20,8 @@ async def test_a_sentence_changes_the_demo_chart_and_resumes_after_a_restart(tmp
             assert team["dashboards"][0]["datasets"] == [{"name": "Seattle weather (NOAA)", "rowCount": 1461}]
             chart_id = team["dashboards"][0]["charts"][0]["id"]
             assert (await demo.chart(chart_id))["data"]["rows"][0] == ["2012-01-01", 1226]
+            shop = [await demo.chart(each["id"]) for each in team["dashboards"][2]["charts"]]
+            assert [(each["dataFailure"], bool(each["data"]["rows"])) for each in shop] == [(None, True)] * 8
 
             turn = await demo.ask("make it a line chart, by month", teamId=team["id"], activeChartId=chart_id)
 
