@@ -12,6 +12,8 @@ from chartside.core.errors import invalid
 from chartside.sources.source import Cell, ColumnType, Table
 
 from .drawing.labels import cut_short
+from .drawing.numbers import currency_symbol
+from .spec import NumberFormat, NumberStyle
 
 _FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
 _DATE_FORMATS = {ColumnType.DATE: "yyyy-mm-dd", ColumnType.DATETIME: "yyyy-mm-dd hh:mm:ss"}
@@ -28,24 +30,38 @@ def to_csv(table: Table) -> bytes:
     return text.getvalue().encode("utf-8-sig")
 
 
-def to_xlsx(table: Table) -> bytes:
+def to_xlsx(table: Table, number_formats: Sequence[NumberFormat | None] = ()) -> bytes:
     import xlsxwriter
 
     file = io.BytesIO()
     with xlsxwriter.Workbook(file, {"in_memory": True}) as book:
         sheet = book.add_worksheet("Data")
         formats = {kind: book.add_format({"num_format": code}) for kind, code in _DATE_FORMATS.items()}
+        codes = {place: _format_code(each) for place, each in enumerate(number_formats) if each}
         sheet.set_row(0, None, book.add_format({"bold": True}))
         sheet.freeze_panes(1, 0)
         for place, column in enumerate(table.columns):
             cells = [column.name, *(row[place] for row in table.rows[:_MEASURED_ROWS])]
-            sheet.set_column(place, place, min(max(len(str(cell)) for cell in cells) + 2, 50))
+            width = max(len(str(cell)) for cell in cells) + (8 if place in codes else 2)
+            style = book.add_format({"num_format": codes[place]}) if place in codes else None
+            sheet.set_column(place, place, min(width, 50), style)
         for line, row in enumerate(_lines(table)):
             is_data = 0 < line <= len(table.rows)
             for place, cell in enumerate(row):
                 date_format = formats.get(table.columns[place].type) if is_data else None
                 _write_cell(sheet, line, place, cell, date_format)
     return file.getvalue()
+
+
+def _format_code(shown: NumberFormat) -> str:
+    """The cell keeps its whole value, whatever this shows of it."""
+    decimals = int(shown.compact) if shown.decimals is None else shown.decimals
+    digits = "#,##0" + ("." + "0" * decimals if decimals else "")
+    if shown.style is NumberStyle.PERCENT:
+        return f"{digits}%"
+    if symbol := currency_symbol(shown):
+        digits = f'"{symbol}"{digits}'
+    return f'[>=1000000]{digits},,"M";[>=1000]{digits},"K";{digits}' if shown.compact else digits
 
 
 def _lines(table: Table) -> Iterator[Sequence[Cell]]:

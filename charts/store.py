@@ -17,7 +17,8 @@ from chartside.db.statements import Viewer
 from . import related
 from .describe import SpecChange, changes
 from .revert import Change, Design, without
-from .spec import ChartSpec
+from .shape import effective
+from .spec import ChartSpec, Stacking
 
 
 def spec_of(row: Chart | ChartVersion | DependentChart) -> ChartSpec:
@@ -113,6 +114,17 @@ async def _data_for(
     }
 
 
+def _check_shares(spec: ChartSpec) -> None:
+    """Only on creating and changing: a stored chart like this is still drawn, with its plain values."""
+    spec = effective(spec)
+    if spec.stacking is Stacking.PERCENT and len(spec.measures) == 1 and (spec.series is None or spec.panels):
+        raise invalid(
+            "spec.stacking",
+            "A 100% stack needs a series in one panel, or several measures: otherwise every bar is 100%. "
+            "For each x value's share, use the calculation SHARE_OF_TOTAL.",
+        )
+
+
 async def create(
     tx: Connection,
     viewer: Viewer,
@@ -125,6 +137,7 @@ async def create(
     name = check_name(name, "name")
     dashboard = await editable_dashboard(tx, viewer, dashboard_id)
     data = await _data_for(tx, viewer, dashboard.team_id, dataset_id, spec)
+    _check_shares(spec)
     chart_id = new_id(Kind.CHART)
     await charts.INSERT.run(
         tx, id=chart_id, team_id=dashboard.team_id, dashboard_id=dashboard.id, name=name, **data
@@ -151,6 +164,7 @@ async def update(
     spec, dataset_id = spec or spec_of(chart), dataset_id or chart.dataset_id
     if (spec, dataset_id) != (spec_of(chart), chart.dataset_id):
         changed = changed._replace(**await _data_for(tx, viewer, chart.team_id, dataset_id, spec))
+        _check_shares(spec)
     if dashboard_id is not None:
         if (await editable_dashboard(tx, viewer, dashboard_id)).team_id != chart.team_id:
             raise not_found("dashboard")

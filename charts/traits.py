@@ -16,6 +16,9 @@ class Mark(Enum):
     SLICE = auto()
     CELL = auto()
     NUMBER = auto()
+    TREND = auto()
+    STEP = auto()  # of a funnel
+    BUBBLE = auto()
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -100,7 +103,7 @@ TRAITS: dict[ChartType, Traits] = {
     ChartType.TREND: Traits(
         name="trend tile",
         phrases="trend (tile | card | number)",
-        mark=Mark.LINE,
+        mark=Mark.TREND,
         ignores=("series", "x_part", "limit", "sort", "sort_by", "stacking", "result_filters", "group_rest"),
         needs_aggregate=True,
         needs_time_grain=True,
@@ -116,7 +119,7 @@ TRAITS: dict[ChartType, Traits] = {
     ChartType.FUNNEL: Traits(
         name="funnel",
         phrases="funnel",
-        mark=Mark.BAR,
+        mark=Mark.STEP,
         ignores=("series", "stacking"),
         highest_first=True,
         horizontal=True,
@@ -124,7 +127,7 @@ TRAITS: dict[ChartType, Traits] = {
     ChartType.BUBBLE: Traits(
         name="bubble chart",
         phrases="bubble | bubbles",
-        mark=Mark.POINT,
+        mark=Mark.BUBBLE,
         ignores=("stacking",),
         min_measures=2,
     ),

@@ -20,6 +20,7 @@ from .graphql.streams import until_disconnected
 
 _RESOLVERS: dict[str, Callable[..., Awaitable[Download]]] = {
     "/files/charts/{chart_id}.{extension}": export_chart,
+    "/files/charts/{chart_id}/versions/{version}.{extension}": export_chart,
     "/files/conversations/{conversation_id}.md": export_markdown,
     "/files/history.json": export_history,
     "/files/invoices/{invoice_id}": invoice_file,

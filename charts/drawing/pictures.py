@@ -14,7 +14,8 @@ import orjson
 from chartside.core.errors import data_unavailable
 from chartside.core.processes import kill_worker, start_worker
 
-WIDTH, HEIGHT = 800, 450
+from .frame import sized
+
 DRAWING_SECONDS = 60
 
 _PROGRAM = """
@@ -59,9 +60,7 @@ async def _draw(spec: bytes, kind: str) -> bytes:
 
 
 def _encoded(vega_lite: dict[str, Any]) -> bytes:
-    return orjson.dumps(
-        _drawable(vega_lite | {"width": WIDTH, "height": HEIGHT, "padding": 16}), default=float
-    )
+    return orjson.dumps(_drawable(sized(vega_lite) | {"padding": 16}), default=float)
 
 
 def _drawable(value: Any) -> Any:

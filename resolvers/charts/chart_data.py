@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from chartside.charts import related, store
 from chartside.charts.data import RefusedFilters
 from chartside.charts.drawing.vega_lite import vega_lite
+from chartside.charts.grid import grid_json
 from chartside.charts.spec import ChartSpec, Filter
 from chartside.charts.store import spec_of
 from chartside.core import errors
@@ -67,16 +68,25 @@ async def picture_spec(context: Context, run: ChartRun) -> dict[str, Any] | None
     return await context.once(run, build)
 
 
+async def grid(context: Context, run: ChartRun) -> dict[str, Any] | None:
+    async def build() -> dict[str, Any] | None:
+        return grid_json(run.spec, run.data) if run.data else None
+
+    return await context.once(context.scratch.setdefault((id(run), "grid"), [run]), build)
+
+
 async def run(context: Context, dataset_id: str, fields: Mapping[str, Any]) -> ChartRun | None:
     dataset = await context.one(datasets.BY_ID, check_id(dataset_id, Kind.DATASET, "datasetId"))
     if dataset is None:
         return None
-    spec, reader = given_spec(fields, {}), context.services.data
+    spec = given_spec(fields, {})
+    return await _outcome(spec, dataset.name, unsaved_table(context, dataset, spec))
 
-    async def table() -> Table:
-        others = await related.open_to(context.db, context.viewer, dataset)
-        present, *others = await reader.fitting(spec, dataset, others)
-        others = related.read_by(related.plan_with(spec, present, others), others)
-        return await read_for_caller(context, reader.chart(present, spec, related=others))
 
-    return await _outcome(spec, dataset.name, table())
+async def unsaved_table(context: Context, dataset: datasets.Dataset, spec: ChartSpec) -> Table:
+    """Reads only the related datasets that the viewer may open."""
+    reader = context.services.data
+    others = await related.open_to(context.db, context.viewer, dataset)
+    present, *others = await reader.fitting(spec, dataset, others)
+    others = related.read_by(related.plan_with(spec, present, others), others)
+    return await read_for_caller(context, reader.chart(present, spec, related=others))

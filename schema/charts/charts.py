@@ -52,6 +52,12 @@ ExtraFilters = Annotated[
 ]
 
 
+GRID = (
+    "How to show the data as a table: `formats` has each column's number format or null, and for a PIVOT, "
+    "`pivot` has the pivoted `columns` and `rows`, with `totalColumns`, `hasTotalRow` and `truncated`."
+)
+
+
 def _filters(given: list[FilterInput] | None) -> tuple[FilterRow, ...]:
     return tuple(map(as_plain, given or ()))
 
@@ -73,6 +79,11 @@ class ChartRun:
     @staticmethod
     async def vega_lite(row: Parent[ChartRunRow], info: Info) -> dict[str, Any] | None:
         return await chart_data.picture_spec(info.context, row)
+
+    @strawberry.field(graphql_type=JSON | None, description=GRID, metadata=traits(cost=100))
+    @staticmethod
+    async def grid(row: Parent[ChartRunRow], info: Info) -> dict[str, Any] | None:
+        return await chart_data.grid(info.context, row)
 
 
 @strawberry.type(description="A chart as one change left it.")
@@ -164,7 +175,7 @@ class Chart(Node):
 
     @strawberry.field(
         graphql_type=JSON | None,
-        description="A Vega-Lite 6 spec with the data inline; null for a TABLE.",
+        description="A Vega-Lite 6 spec with the data inline; null for a TABLE or a PIVOT.",
         metadata=traits(cost=100),
     )
     @staticmethod
@@ -173,6 +184,12 @@ class Chart(Node):
     ) -> dict[str, Any] | None:
         run = await chart_data.computed(info.context, row, _filters(filters))
         return await chart_data.picture_spec(info.context, run)
+
+    @strawberry.field(graphql_type=JSON | None, description=GRID, metadata=traits(cost=100))
+    @staticmethod
+    async def grid(row: Parent[ChartRow], info: Info, filters: ExtraFilters = None) -> dict[str, Any] | None:
+        run = await chart_data.computed(info.context, row, _filters(filters))
+        return await chart_data.grid(info.context, run)
 
     @strawberry.field(
         graphql_type=ChartVersionConnection,
@@ -205,7 +222,7 @@ class Chart(Node):
         return await charts.compare(info.context, chart, from_version, to_version)
 
     @strawberry.field(
-        description="Where to GET the chart as a file, from the server's root, with the same credentials."
+        description="Where to GET this version as a file, from the server's root, with the same credentials."
     )
     @staticmethod
     def export_path(
@@ -213,7 +230,7 @@ class Chart(Node):
         info: Info,
         format: Annotated[ExportFormat, strawberry.argument(description="The kind of file.")],
     ) -> str:
-        return exports.export_path(chart.id, format)
+        return exports.export_path(chart, format)
 
 
 @strawberry.type

@@ -18,10 +18,11 @@ from chartside.charts.spec import ChartType, Stacking, TimeGrain
 from chartside.core.errors import Failure
 from chartside.sources.source import Column, ColumnType, Table
 from support.chart_specs import chart
+from support.pictures import descriptions, marks, note_codes, plain, vl_convert, words
 
-vl_convert = pytest.importorskip("vl_convert")
-
-DRAWN = [kind for kind in ChartType if kind != "TABLE"]
+DRAWN = [
+    kind for kind in ChartType if kind not in ("TABLE", "PIVOT", "TREND", "HISTOGRAM", "BUBBLE", "FUNNEL")
+]
 AWKWARD = ["a.b[0]", 'a\\"+b()+"', "it's\\", "<b>&amp;</b>", "constructor", "__proto__", "image"]
 CELLS = {
     "TEXT": ["b", "a", None],
@@ -49,31 +50,9 @@ def variants(kind):
     yield drawn(kind, "BOOLEAN", measures=2, show_values=True, colors=["#112233", "#445566"], y_label="Y")
     yield drawn(kind, "NUMBER", split=True, measures=2, x_label="X")
     yield drawn(kind, "DATE", split=True, time_grain="QUARTER", show_values=True)
-    yield drawn(kind, "DATETIME")
+    yield drawn(kind, "DATETIME", reference_lines=[{}])
     if kind in ("BAR", "HORIZONTAL_BAR", "AREA"):
         yield drawn(kind, split=True, stacking=Stacking.PERCENT, show_values=True)
-
-
-def plain(spec):
-    return json.loads(json.dumps(spec, default=float, allow_nan=False))
-
-
-def marks(spec, role="mark"):
-    """The items that Vega draws in one role, each with its mark's type."""
-
-    def walk(node):
-        for item in node.get("items", []):
-            if node.get("role") == role:
-                yield {**item, "type": node["marktype"]}
-            yield from walk(item)
-
-    return list(
-        walk(vl_convert.vegalite_to_scenegraph(plain(spec) | {"width": 900, "height": 400})["scenegraph"])
-    )
-
-
-def words(spec, role):
-    return [item["text"] for item in marks(spec, role) if item["type"] == "text"]
 
 
 @pytest.fixture(scope="module")
@@ -114,7 +93,7 @@ def test_names_and_cells_stay_text(kind):
     picture = vega_lite(spec, table, AWKWARD[1])
     is_pie = kind in ("PIE", "DOUGHNUT")
     assert set(AWKWARD) <= set(words(picture, "legend-label" if is_pie else "axis-label"))
-    assert words(picture, "mark") == ["1"] * len(AWKWARD) * (1 if is_pie else len(measures))
+    assert set(words(picture)) == {"1"}
 
 
 def test_bars_have_the_tables_order_and_heights():
@@ -125,7 +104,7 @@ def test_bars_have_the_tables_order_and_heights():
     bars = sorted(marks(picture), key=lambda bar: bar["x"])
     assert [bar["height"] / bars[-1]["height"] for bar in bars] == pytest.approx([4, 2, 1])
     assert {bar["fill"] for bar in bars} == {"#ff0000"}
-    assert picture["data"]["values"][1]["tooltip"] == {"x:": "(missing)", "v:": "2"}
+    assert descriptions(picture)[1] == "(missing), v: 2"
 
 
 @pytest.mark.parametrize(
@@ -172,7 +151,7 @@ def test_each_grain_has_its_axis(kind, grain, cells, labels):
 def test_what_is_left_out_is_said():
     columns = (Column("x", ColumnType.NUMBER), Column("v", ColumnType.NUMBER))
     table = Table(columns, [[1, 5], [2, -5], [None, 5]], truncated=True)
-    cut, negative = vega_lite(chart("PIE", "x", "SUM v"), table, "T")["title"]["subtitle"]
+    cut, _, negative = vega_lite(chart("PIE", "x", "SUM v"), table, "T")["title"]["subtitle"]
     _, unplaced = vega_lite(chart("LINE", "x", "SUM v"), table, "T")["title"]["subtitle"]
     assert ("first 3 rows" in cut, "Negative" in negative, "no x" in unplaced) == (True, True, True)
 
@@ -189,14 +168,16 @@ def test_a_drawing_stays_small_enough_for_a_browser():
     assert wide["title"]["subtitle"] == ["Cut short: only the first 1,000 rows are shown."]
     columns = tuple(Column(name, ColumnType.NUMBER) for name in "xsv")
     sparse = Table(columns, [[each, each, 1] for each in range(400)])
-    assert vega_lite(chart("AREA", "x", "SUM v", series="s"), sparse, "T")["encoding"]["y"]["stack"] is None
+    assert note_codes(vega_lite(chart("AREA", "x", "SUM v", series="s"), sparse, "T")) == [
+        "too_many_to_stack"
+    ]
 
 
 def test_values_are_labelled_with_the_digits_that_matter():
     values = [Decimal(text) for text in ("1200.00", "1234.5", "0.5", "24.3150", "3.33333333", "0.00001234")]
     table = Table(tuple(Column(str(each), ColumnType.NUMBER) for each in values), [values])
-    labels = words(vega_lite(chart("KPI"), table, "T"), "mark")[: len(values)]
-    assert labels == ["1,200", "1,234.50", "0.50", "24.315", "3.33", "1.23e-05"]
+    labels = words(vega_lite(chart("KPI", None, *["SUM v"] * len(values)), table, "T"), "mark")[: len(values)]
+    assert labels == ["1,200", "1,234.50", "0.50", "24.315", "3.33", "0.0000123"]
 
 
 async def test_a_month_is_the_same_in_any_viewers_zone(monkeypatch):

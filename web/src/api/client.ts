@@ -1,5 +1,6 @@
 import type { DocumentTypeDecoration } from "@graphql-typed-document-node/core";
 import { useCommon } from "@/ui/messages";
+import { parseExactly } from "./exactNumbers";
 
 export type Operation<Data, Variables> = DocumentTypeDecoration<Data, Variables> & { toString(): string };
 
@@ -78,9 +79,8 @@ export async function request<Data, Variables>(
   if (token) headers.set("authorization", `Bearer ${token}`);
   let result: { data: Data; errors?: ResponseError[] };
   try {
-    result = await (
-      await fetch(serverUrl("/graphql"), { method: "POST", headers, body, signal, keepalive })
-    ).json();
+    const response = await fetch(serverUrl("/graphql"), { method: "POST", headers, body, signal, keepalive });
+    result = parseExactly(await response.text());
   } catch {
     signal?.throwIfAborted();
     throw networkError();

@@ -34,6 +34,7 @@ graphql(`
   fragment Picture on Chart {
     name
     vegaLite
+    grid
     data {
       ...Table
       computedAt

@@ -1,10 +1,16 @@
 import { createClient } from "graphql-ws/client";
 import { type ApiError, errorFrom, networkError, type Operation, serverUrl, apiEvents } from "./client";
+import { keepDigits } from "./exactNumbers";
 
 const FORBIDDEN = 4403;
 
 // It connects for the first subscription and closes after the last.
-const newSocket = () => createClient({ url: serverUrl("/graphql").replace(/^http/, "ws"), retryAttempts: 0 });
+const newSocket = () =>
+  createClient({
+    url: serverUrl("/graphql").replace(/^http/, "ws"),
+    retryAttempts: 0,
+    jsonMessageReviver: keepDigits,
+  });
 let socket = newSocket();
 
 /** A socket keeps the cookie that it opened with, so another account needs another socket. */

@@ -7,13 +7,16 @@ import { useTheme } from "@/theme";
 import { messageOf } from "@/ui/browser";
 import { useCommon } from "@/ui/messages";
 import { Empty } from "@/ui/states";
+import type { Grid } from "./cells";
 import { DataTable } from "./DataTable";
+import type { Picture as Spec, Size } from "./layout";
 
 interface Props {
   /** A Chart or a ChartPreview. */
   chart: {
     name: string;
     vegaLite: unknown;
+    grid?: unknown;
     data: TableFragment | null;
     dataFailure?: { message: string } | null;
   };
@@ -23,41 +26,35 @@ interface Props {
   untitled?: boolean;
 }
 
-/** The server's notes, such as that rows were left out, are the subtitle, and must stay. */
-function withoutName(spec: { title?: { subtitle?: string[] } }) {
-  const notes = spec.title?.subtitle;
-  return { ...spec, title: notes && { text: notes, anchor: "start", fontSize: 11, fontWeight: 400 } };
-}
-
-/** The table's notes are listed below the drawing, in the reader's language. */
-function withoutNotes(spec: { title?: { subtitle?: string[] } }, notes: TableFragment["notes"]) {
-  const rest = spec.title?.subtitle?.filter((line) => !notes.some(({ message }) => message === line));
-  return { ...spec, title: spec.title && { ...spec.title, subtitle: rest?.length ? rest : undefined } };
-}
-
 export function ChartView({ chart, className, untitled }: Props) {
-  const notes = chart.data?.notes ?? [];
-  const vegaLite = chart.vegaLite && withoutNotes(chart.vegaLite, notes);
+  const spec = chart.vegaLite as Spec | null;
+  // The notes are listed below the drawing, in the reader's language, and not in its subtitle.
+  const notes = spec?.usermeta?.notes ?? chart.data?.notes ?? [];
+  const title = untitled ? undefined : spec?.title && { ...spec.title, subtitle: undefined };
+  const vegaLite = spec && { ...spec, title };
   return (
     <div className={`flex min-w-0 flex-col ${className}`}>
-      <Picture chart={{ ...chart, vegaLite }} className="min-h-0 flex-1" untitled={untitled} />
+      <Picture chart={{ ...chart, vegaLite }} className="min-h-0 flex-1" />
       <NoteList notes={notes} className="mt-2 shrink-0" />
     </div>
   );
 }
 
-function Picture({ chart, className, untitled }: Props) {
+function Picture({ chart, className }: Props) {
   const t = useCommon();
   // As text, so that reading the same chart again draws nothing.
-  const spec = chart.vegaLite
-    ? JSON.stringify(untitled ? withoutName(chart.vegaLite) : chart.vegaLite)
-    : null;
+  const spec = chart.vegaLite ? JSON.stringify(chart.vegaLite) : null;
   return (
     <div className={`relative min-w-0 ${className}`}>
       {!chart.data ? (
         <Empty icon={CircleAlert} title={t.chartFailed} hint={chart.dataFailure?.message} />
       ) : !spec ? (
-        <DataTable table={chart.data} label={chart.name} className="absolute inset-0" />
+        <DataTable
+          table={chart.data}
+          grid={chart.grid as Grid | null}
+          label={chart.name}
+          className="absolute inset-0"
+        />
       ) : (chart.data.rows as unknown[]).length === 0 ? (
         <Empty icon={SearchX} title={t.noRows} />
       ) : (
@@ -73,14 +70,24 @@ function Drawing({ spec, name }: { spec: string; name: string }) {
   const { dark } = useTheme();
   const element = useRef<HTMLDivElement>(null);
   const [outcome, setOutcome] = useState<{ spec: string; error?: unknown }>();
+  const figure = useRef<HTMLElement>(null);
+  const [{ width, height }, setBox] = useState<Size>({ width: 0, height: 0 });
 
   useEffect(() => {
+    const box = figure.current!;
+    const observer = new ResizeObserver(() => setBox({ width: box.clientWidth, height: box.clientHeight }));
+    observer.observe(box);
+    return () => observer.disconnect();
+  }, []);
+
+  useEffect(() => {
+    if (!width) return;
     let stop: (() => void) | undefined;
     let wanted = true;
     Promise.all([import("./draw"), document.fonts.ready])
       .then(async ([{ draw }]) => {
         if (!wanted || !element.current) return;
-        const drawing = draw(element.current, JSON.parse(spec), language);
+        const drawing = draw(element.current, JSON.parse(spec), { width, height }, language);
         stop = drawing.stop;
         await drawing.drawn;
         if (wanted) setOutcome({ spec });
@@ -90,17 +97,23 @@ function Drawing({ spec, name }: { spec: string; name: string }) {
       wanted = false;
       stop?.();
     };
-  }, [spec, language, dark]);
+  }, [spec, language, dark, width, height]);
 
   const error = outcome?.spec === spec && outcome.error;
   return (
     <>
       <figure
+        ref={figure}
+        // oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- it may scroll
+        tabIndex={0}
         aria-label={name}
         aria-busy={outcome?.spec !== spec}
-        className={`absolute inset-0 ${error ? "invisible" : ""}`}
+        className={`absolute inset-0 overflow-auto -outline-offset-2 ${error ? "invisible" : ""}`}
       >
-        <div ref={element} className="size-full overflow-hidden" />
+        <div
+          ref={element}
+          className="w-max [&_[class*=outlined]]:stroke-surface [&_[class*=outlined]]:stroke-3 [&_[class*=outlined]]:[paint-order:stroke] [&_[class*=outlined]]:[stroke-linejoin:round] [&>svg]:block"
+        />
       </figure>
       {!!error && <Empty icon={CircleAlert} title={t.chartFailed} hint={messageOf(error)} />}
     </>

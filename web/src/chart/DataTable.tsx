@@ -1,15 +1,18 @@
 import { Button } from "@heroui/react";
 import { useState } from "react";
 import type { ColumnType, TableFragment } from "@/gql/graphql";
-import { useFormat } from "@/i18n/format";
+import { defineMessages, useLanguage } from "@/i18n";
 import { useCommon } from "@/ui/messages";
+import { type Cell, type Grid, numberWriter } from "./cells";
 
 const ROWS_AT_ONCE = 200;
 
-type Cell = string | number | boolean | null;
+const useT = defineMessages({ en: { total: "Total" }, cs: { total: "Celkem" } });
 
 interface Props {
   table: TableFragment;
+  /** A chart's number formats, and its pivot table. */
+  grid?: Grid | null;
   label: string;
   /** Shown under the columns' names. */
   typeNames?: Record<ColumnType, string>;
@@ -17,17 +20,48 @@ interface Props {
   className?: string;
 }
 
-export function DataTable({ table, label, typeNames, className = "" }: Props) {
+export function DataTable({ table: plain, grid, label, typeNames, className = "" }: Props) {
   const t = useCommon();
-  const format = useFormat();
+  const { total } = useT();
+  const language = useLanguage();
   const [shown, setShown] = useState(ROWS_AT_ONCE);
-  const rows = table.rows as Cell[][];
-  const align = (type: ColumnType) => (type === "NUMBER" ? "text-right" : "");
+  const pivot = grid?.pivot;
+  const table = pivot ?? plain;
+  const everyRow = table.rows as Cell[][];
+  const rows = pivot?.hasTotalRow ? everyRow.slice(0, -1) : everyRow;
+  const firstTotal = table.columns.length - (pivot?.totalColumns ?? 0);
+  const writers = table.columns.map(({ type }, column) =>
+    type === "NUMBER"
+      ? numberWriter(
+          language,
+          grid?.formats[column],
+          rows.map((row) => row[column] ?? null),
+        )
+      : undefined,
+  );
+  const style = (type: ColumnType, column: number) =>
+    `${type === "NUMBER" ? "text-right" : ""} ${column >= firstTotal ? "font-semibold" : ""}`;
 
-  function text(cell: Cell | undefined, type: ColumnType) {
+  function line(row: Cell[]) {
+    return table.columns.map(({ type }, column) =>
+      pivot && column === 0 ? (
+        <th key={column} scope="row" className="sticky left-0 bg-surface font-medium">
+          <div className="w-max max-w-32 wrap-anywhere md:max-w-xs">{row[0]}</div>
+        </th>
+      ) : (
+        <td key={column} className={style(type, column)}>
+          <div className={type === "TEXT" ? "w-max max-w-md wrap-anywhere" : "whitespace-nowrap"}>
+            {text(row[column], type, column)}
+          </div>
+        </td>
+      ),
+    );
+  }
+
+  function text(cell: Cell | undefined, type: ColumnType, column: number) {
     if (cell === null || cell === undefined) return <span className="text-muted">–</span>;
     if (typeof cell === "boolean") return cell ? t.yes : t.no;
-    if (typeof cell === "number") return format.cell(cell);
+    if (type === "NUMBER" || typeof cell === "number") return writers[column]?.(cell) ?? cell;
     // Times are the team's wall time already, and must not pass through the browser's zone.
     return type === "DATETIME" ? cell.replace("T", " ") : cell;
   }
@@ -42,13 +76,19 @@ export function DataTable({ table, label, typeNames, className = "" }: Props) {
       <table className="data-table tabular-nums">
         <thead>
           <tr>
-            {table.columns.map(({ name, type }) => (
-              <th key={name} scope="col" className={align(type)}>
+            {table.columns.map(({ name, type }, column) => (
+              <th
+                key={column}
+                scope="col"
+                className={`${style(type, column)} ${pivot ? (column ? "z-1" : "left-0 z-2") : ""}`}
+              >
                 {typeNames ? (
                   <>
                     <div className="text-foreground">{name}</div>
                     <div className="font-normal">{typeNames[type]}</div>
                   </>
+                ) : column >= firstTotal ? (
+                  name.replace("Total", total)
                 ) : (
                   name
                 )}
@@ -58,16 +98,11 @@ export function DataTable({ table, label, typeNames, className = "" }: Props) {
         </thead>
         <tbody>
           {rows.slice(0, shown).map((row, index) => (
-            <tr key={index}>
-              {table.columns.map(({ name, type }, column) => (
-                <td key={name} className={align(type)}>
-                  <div className={type === "TEXT" ? "w-max max-w-md wrap-anywhere" : "whitespace-nowrap"}>
-                    {text(row[column], type)}
-                  </div>
-                </td>
-              ))}
-            </tr>
+            <tr key={index}>{line(row)}</tr>
           ))}
+          {pivot?.hasTotalRow && (
+            <tr className="font-semibold">{line([total, ...everyRow.at(-1)!.slice(1)])}</tr>
+          )}
         </tbody>
       </table>
       {rows.length > shown ? (

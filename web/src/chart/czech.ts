@@ -8,7 +8,13 @@ function names(count: number, options: Intl.DateTimeFormatOptions) {
 }
 
 export const CZECH: Locale = {
-  number: { decimal: ",", thousands: "\u00a0", grouping: [3], currency: ["", ""] },
+  number: {
+    decimal: ",",
+    thousands: "\u00a0",
+    grouping: [3],
+    currency: ["", "\u00a0Kč"],
+    percent: "\u00a0%",
+  },
   time: {
     dateTime: "%-d. %-m. %Y %X",
     date: "%-d. %-m. %Y",
@@ -19,4 +25,13 @@ export const CZECH: Locale = {
     months: names(12, { month: "long" }),
     shortMonths: names(12, { month: "short" }),
   } as TimeLocale,
+};
+
+/** For the spec's `words` parameter. */
+export const CZECH_WORDS = {
+  average: "Průměr",
+  target: "Cíl",
+  partial: "neúplné",
+  versus: "oproti",
+  missing: "(chybí)",
 };

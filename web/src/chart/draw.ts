@@ -3,16 +3,16 @@ import { expressionInterpreter } from "vega-interpreter";
 import { compile, type Config, type TopLevelSpec } from "vega-lite";
 import { Handler } from "vega-tooltip";
 import type { Language } from "@/i18n";
-import { CZECH } from "./czech";
+import { CZECH, CZECH_WORDS } from "./czech";
+import { fitted, LEGEND_COLUMN, legendColumns, NARROW, type Picture, type Size } from "./layout";
+import { tapped } from "./taps";
 
 const refuse = () => Promise.reject(new Error("A chart loads nothing."));
 const NO_LOADER: Loader = { load: refuse, sanitize: refuse, http: refuse, file: refuse };
 
-const NARROW = 520;
-const LEGEND_BELOW = { orient: "bottom", columns: 2, symbolLimit: 10, labelLimit: 130, offset: 8 } as const;
-
 /** Vega-Lite writes a tick's timestamp as `datetime(ms)`, whose one argument the interpreter takes for a year. */
-function keepTimestamps({ axes = [] }: Spec) {
+function keepTimestamps({ axes = [], marks = [] }: Pick<Spec, "axes" | "marks">) {
+  for (const mark of marks) if (mark.type === "group") keepTimestamps(mark);
   for (const axis of axes) {
     if (!Array.isArray(axis.values)) continue;
     axis.values = axis.values.map((value) => {
@@ -22,7 +22,13 @@ function keepTimestamps({ axes = [] }: Spec) {
   }
 }
 
-function themeOf(element: HTMLElement): Config {
+function themeOf(element: HTMLElement, box: Size): Config {
+  const below = {
+    orient: "bottom",
+    columns: legendColumns(box.width),
+    labelLimit: LEGEND_COLUMN - 30,
+    offset: 8,
+  } as const;
   const style = getComputedStyle(element);
   const [text, muted, line] = ["--foreground", "--muted", "--border"].map((name) =>
     style.getPropertyValue(name),
@@ -41,36 +47,55 @@ function themeOf(element: HTMLElement): Config {
       labelPadding: 6,
       titlePadding: 10,
     },
-    legend: { ...labels, ...(element.clientWidth < NARROW && LEGEND_BELOW) },
+    legend: { ...labels, ...(box.width < NARROW && below) },
     bar: { cornerRadius: 1.5 },
     scale: { barBandPaddingInner: 0.25 },
     header: labels,
   };
 }
 
-/** Draws without eval and without fetching, and follows the element's size until `stop`. */
-export function draw(element: HTMLElement, spec: TopLevelSpec, language: Language) {
-  const size = () => ({ width: element.clientWidth, height: element.clientHeight });
-  const compiled = compile({ ...spec, ...size() } as TopLevelSpec, { config: themeOf(element) }).spec;
+const hideTooltip = () => document.getElementById("vg-tooltip-element")?.classList.remove("visible");
+
+/** Draws for a box of this size, without eval and without fetching. */
+export function draw(element: HTMLElement, given: Picture, box: Size, language: Language) {
+  const { picture, frame } = fitted(given, box);
+  const values: Record<string, unknown> = {
+    frameWidth: frame.width,
+    frameHeight: frame.height,
+    words: language === "cs" ? CZECH_WORDS : undefined,
+  };
+  const params = picture.params?.map((each) =>
+    values[each.name] ? { name: each.name, value: values[each.name] } : each,
+  );
+  const compiled = compile({ ...picture, params } as TopLevelSpec, { config: themeOf(element, box) }).spec;
   keepTimestamps(compiled);
+  const tooltip = new Handler({ disableDefaultStyle: true }).call;
   const view = new View(parse(compiled, language === "cs" ? { locale: CZECH } : {}, { ast: true }), {
     expr: expressionInterpreter,
     loader: NO_LOADER,
     renderer: "svg",
     container: element,
     hover: true,
-    tooltip: new Handler({ disableDefaultStyle: true }).call,
+    tooltip,
   });
-  const observer = new ResizeObserver(
-    () => void view.width(size().width).height(size().height).resize().runAsync(),
+  const listening = new AbortController();
+  const options = { signal: listening.signal, capture: true };
+  element.addEventListener(
+    "click",
+    (event) => {
+      const item = tapped(element, event, picture.usermeta?.bars);
+      if (item) tooltip(undefined, event, item, (item as { tooltip?: unknown }).tooltip);
+    },
+    options,
   );
-  observer.observe(element);
+  for (const type of ["pointerdown", "scroll"]) document.addEventListener(type, hideTooltip, options);
   return {
-    drawn: view.runAsync(),
+    // Labels move when the plot shrinks to hold them, so it is fitted a second time.
+    drawn: view.runAsync().then(() => (listening.signal.aborted ? view : view.resize().runAsync())),
     stop() {
-      observer.disconnect();
+      listening.abort();
       view.finalize();
-      document.getElementById("vg-tooltip-element")?.classList.remove("visible");
+      hideTooltip();
     },
   };
 }

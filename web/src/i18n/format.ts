@@ -13,12 +13,6 @@ const BYTE_UNITS: [string, number][] = [
 
 function formats(language: Language) {
   const number = new Intl.NumberFormat(language, { maximumFractionDigits: 20 });
-  const cell = new Intl.NumberFormat(language, {
-    maximumFractionDigits: 4,
-    maximumSignificantDigits: 4,
-    roundingPriority: "morePrecision",
-    useGrouping: "min2", // so that a year stays 2026
-  });
   const usd = new Intl.NumberFormat(language, {
     style: "currency",
     currency: "USD",
@@ -29,7 +23,6 @@ function formats(language: Language) {
   const relative = new Intl.RelativeTimeFormat(language, { numeric: "auto" });
   return {
     number: (value: number) => number.format(value),
-    cell: (value: number) => cell.format(value),
     bytes(count: number) {
       const [unit, size] = BYTE_UNITS.find(([, least]) => count >= least) ?? ["kB", 2 ** 10];
       return `${(count / size).toLocaleString(language, { maximumFractionDigits: 2 })} ${unit}`;

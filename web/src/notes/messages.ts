@@ -1,5 +1,6 @@
 import type { NoteFragment } from "@/gql/graphql";
 import { defineMessages, useLanguage } from "@/i18n";
+import { chartNotes } from "./chartNotes";
 import { fileNotes } from "./fileNotes";
 
 export const useT = defineMessages({ en: { notes: "Notes" }, cs: { notes: "Pozn√°mky" } });
@@ -8,8 +9,8 @@ export const useT = defineMessages({ en: { notes: "Notes" }, cs: { notes: "Pozn√
 type Wordings = Record<string, ((values: never) => string) | undefined>;
 
 const WORDINGS: Record<"en" | "cs", Wordings> = {
-  en: { ...fileNotes.en },
-  cs: { ...fileNotes.cs },
+  en: { ...fileNotes.en, ...chartNotes.en },
+  cs: { ...fileNotes.cs, ...chartNotes.cs },
 };
 
 /** A code that this client does not know keeps the server's English. */

@@ -11,11 +11,9 @@ export function Preview({ preview }: { preview: ChatPreviewFragment }) {
   const element = useRef<HTMLDivElement>(null);
   const [seen, setSeen] = useState(false);
   useNearView(element, () => setSeen(true));
-  // The card names the chart already.
-  const vegaLite = preview.vegaLite && { ...preview.vegaLite, title: undefined };
   return (
     <div ref={element} className="h-60">
-      {seen && <ChartView chart={{ ...preview, vegaLite }} className="h-full" />}
+      {seen && <ChartView chart={preview} className="h-full" untitled />}
     </div>
   );
 }
