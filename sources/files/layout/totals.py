@@ -33,7 +33,28 @@ def find_totals(lines: list[Line]) -> Verdicts:
                 break
         else:
             break
-    return verdicts | _leftovers(lines, rest, verdicts)
+    return dict.fromkeys(_like_sums_above(rest), False) | verdicts | _leftovers(lines, rest, verdicts)
+
+
+def _like_sums_above(lines: list[Line]) -> Iterator[Line]:
+    """Rows whose only sign is that each value is the sum of all above it. The last row's may be rounded."""
+    if not lines:
+        return
+    above = Sums.of([], len(lines[0].values))
+    for line in lines:
+        sums = [
+            (value, total, terms) for value, total, terms in zip(line.values, *above, strict=True) if value
+        ]
+        if (
+            line.count == 1
+            and not line.is_ordinary
+            and any(terms > 2 and abs(value) >= _LEAST_SIZE for value, _, terms in sums)
+            and all(
+                is_close(v, total, terms if line is lines[-1] else 0, most=0.01) for v, total, terms in sums
+            )
+        ):
+            yield line
+        above = above.plus(line)
 
 
 def _leftovers(lines: list[Line], rest: list[Line], verdicts: Verdicts) -> Verdicts:
