@@ -14,6 +14,8 @@ const Session = graphql(`
         id
         name
         timeZone
+        firstWeekday
+        firstMonth
         aiEnabled
         viewerRole
         viewerAiAllowed

@@ -4,6 +4,7 @@ import { useLocation } from "wouter";
 import { graphql, mutate } from "@/api";
 import { paths } from "@/app/paths";
 import { TeamHistory } from "@/history/TeamHistory";
+import { useLanguage } from "@/i18n";
 import { useSession } from "@/session";
 import { refreshAccount } from "@/session/account";
 import { RemoveMemberDialog } from "@/ui/DeleteDialog";
@@ -24,6 +25,9 @@ const UpdateTeam = graphql(`
   }
 `);
 
+const numbered = (count: number, name: (number: number) => string) =>
+  Array.from({ length: count }, (_, index) => [`${index + 1}`, name(index + 1)] as const);
+
 export function TeamSettings() {
   const t = useT();
   const common = useCommon();
@@ -31,11 +35,23 @@ export function TeamSettings() {
   const [, navigate] = useLocation();
   const [leaving, setLeaving] = useState(false);
   const zones = new Set(["UTC", ...[team.timeZone, ...Intl.supportedValuesOf("timeZone")].toSorted()]);
+  const language = useLanguage();
+  // 2024 began on a Monday.
+  const weekdays = numbered(7, (day) => new Date(2024, 0, day).toLocaleString(language, { weekday: "long" }));
+  const months = numbered(12, (month) =>
+    new Date(2024, month - 1).toLocaleString(language, { month: "long" }),
+  );
   const locked = !team.viewerCanAdminister;
 
   async function save(values: Values) {
     await mutate(UpdateTeam, {
-      input: { teamId: team.id, name: values("name"), timeZone: values("timeZone") },
+      input: {
+        teamId: team.id,
+        name: values("name"),
+        timeZone: values("timeZone"),
+        firstWeekday: Number(values("firstWeekday")),
+        firstMonth: Number(values("firstMonth")),
+      },
     });
     await refreshAccount();
     toast.success(common.saved);
@@ -50,7 +66,12 @@ export function TeamSettings() {
   return (
     <>
       <Section title={t.general} hint={locked ? t.adminsOnly : t.timeZoneHint}>
-        <ActionForm key={team.name + team.timeZone} action={common.save} isDisabled={locked} onSubmit={save}>
+        <ActionForm
+          key={[team.name, team.timeZone, team.firstWeekday, team.firstMonth].join()}
+          action={common.save}
+          isDisabled={locked}
+          onSubmit={save}
+        >
           <div className="grid gap-4 sm:grid-cols-2">
             <Field
               name="name"
@@ -65,6 +86,20 @@ export function TeamSettings() {
               label={t.timeZone}
               options={[...zones].map((zone) => [zone, zone])}
               defaultValue={team.timeZone}
+              disabled={locked}
+            />
+            <SelectField
+              name="firstWeekday"
+              label={t.firstWeekday}
+              options={weekdays}
+              defaultValue={team.firstWeekday}
+              disabled={locked}
+            />
+            <SelectField
+              name="firstMonth"
+              label={t.firstMonth}
+              options={months}
+              defaultValue={team.firstMonth}
               disabled={locked}
             />
           </div>

@@ -4,6 +4,9 @@ import { hasCode } from "@/api";
 import type { StudioChartFragment } from "@/gql/graphql";
 import { ErrorNote } from "@/ui/states";
 import { useAction } from "@/ui/useAction";
+import { Disclosure } from "./controls";
+import { useColumns } from "./datasets";
+import { type ChosenDataset, DatasetSelect } from "./DatasetSelect";
 import { useFormulaError } from "./formulaError";
 import { useT } from "./messages";
 import type { Editor } from "./operations";
@@ -14,6 +17,7 @@ import { SpecFields } from "./SpecFields";
 interface Draft {
   since: number;
   edits: Partial<Spec>;
+  dataset?: ChosenDataset;
 }
 
 export function DesignPanel({ chart, editor }: { chart: StudioChartFragment; editor: Editor }) {
@@ -22,10 +26,14 @@ export function DesignPanel({ chart, editor }: { chart: StudioChartFragment; edi
   const { busy, error, run } = useAction();
   const formula = useFormulaError();
   const spec = { ...chart.spec, ...draft?.edits };
+  const dataset = draft?.dataset ?? chart.dataset;
+  const columns = useColumns(dataset);
   const overtaken = draft && draft.since !== chart.version && !busy;
 
   async function apply() {
-    await formula.send(edited(chart.spec, draft?.edits ?? {}), (sent) => editor.update({ spec: sent }));
+    await formula.send(edited(chart.spec, draft?.edits ?? {}), (sent) =>
+      editor.update({ spec: sent, datasetId: draft?.dataset?.id }),
+    );
     // What was typed while that was on its way is still to be applied.
     setDraft((now) => (now && now !== draft ? { ...now, since: chart.version + 1 } : undefined));
   }
@@ -42,11 +50,22 @@ export function DesignPanel({ chart, editor }: { chart: StudioChartFragment; edi
         <SpecFields
           spec={spec}
           formulaError={draft && formula.error}
-          columns={chart.dataset?.columns ?? []}
+          columns={columns}
           onChange={(changes) =>
-            setDraft((now) => ({ since: now?.since ?? chart.version, edits: { ...now?.edits, ...changes } }))
+            setDraft((now) => ({ since: chart.version, ...now, edits: { ...now?.edits, ...changes } }))
           }
         />
+        {dataset && (
+          <Disclosure title={t.changeDataset} className="border-t border-separator p-4">
+            <DatasetSelect
+              dashboardId={chart.dashboard.id}
+              value={dataset}
+              onChange={(chosen) =>
+                setDraft((now) => ({ since: chart.version, edits: {}, ...now, dataset: chosen }))
+              }
+            />
+          </Disclosure>
+        )}
       </div>
       <div
         className={`bottom-0 flex flex-col gap-3 border-t border-border bg-surface p-3 ${draft ? "sticky" : ""}`}

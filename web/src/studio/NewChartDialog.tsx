@@ -1,19 +1,18 @@
 import { lazy, Suspense, useState } from "react";
 import { useLocation } from "wouter";
-import { graphql, mutate, useQuery } from "@/api";
+import { graphql, mutate } from "@/api";
 import { paths } from "@/app/paths";
 import type { ChartType } from "@/gql/graphql";
-import { useSession } from "@/session";
 import { FormDialog } from "@/ui/dialogs";
 import { Field, SelectField } from "@/ui/fields";
 import type { Values } from "@/ui/forms";
 import { useCommon } from "@/ui/messages";
 import { ErrorNote } from "@/ui/states";
 import { Disclosure } from "./controls";
+import { useColumns, useDatasets } from "./datasets";
 import { useFormulaError } from "./formulaError";
 import { useT } from "./messages";
-import { TeamDatasets } from "./operations";
-import { edited, type Spec } from "./spec";
+import { edited, type Spec, withFormulas } from "./spec";
 import { firstSpec, useTypeChange } from "./startingSpecs";
 import { TypePicker } from "./TypePicker";
 
@@ -45,16 +44,10 @@ export function NewChartDialog({ dashboardId, datasetId, onClose }: Props) {
   const [type, setType] = useState<ChartType>("BAR");
   const [edits, setEdits] = useState<Spec>();
   const formula = useFormulaError();
-  const { data, error } = useQuery(TeamDatasets, { teamId: useSession().team.id });
-  const dashboards = data?.node?.__typename === "Team" ? data.node.dashboards : [];
-  const datasets = [
-    ...(dashboards.find(({ id }) => id === dashboardId)?.datasets ?? []),
-    ...dashboards
-      .filter(({ id, viewerCanEdit }) => id !== dashboardId && viewerCanEdit)
-      .flatMap((other) => other.datasets.map((each) => ({ ...each, name: `${other.name} / ${each.name}` }))),
-  ];
+  const { datasets, loaded, error } = useDatasets(dashboardId);
   const dataset = datasets.find(({ id }) => id === chosen) ?? datasets[0];
   const spec = dataset && (edits ?? firstSpec(type, dataset));
+  const columns = useColumns(dataset);
   const changeType = useTypeChange();
 
   async function create(values: Values) {
@@ -76,7 +69,7 @@ export function NewChartDialog({ dashboardId, datasetId, onClose }: Props) {
       onClose={onClose}
     >
       <Field name="name" label={common.name} maxLength={255} isRequired autoFocus />
-      {data && !dataset ? (
+      {loaded && !dataset ? (
         <p className="text-muted">{t.noDatasets}</p>
       ) : (
         <SelectField
@@ -93,7 +86,8 @@ export function NewChartDialog({ dashboardId, datasetId, onClose }: Props) {
         value={type}
         onChange={(picked) => {
           setType(picked);
-          if (dataset && edits) setEdits({ ...edits, ...changeType(edits, picked, dataset.columns) });
+          if (dataset && edits)
+            setEdits({ ...edits, ...changeType(edits, picked, withFormulas(columns, edits)) });
         }}
       />
       {dataset && spec && (
@@ -102,7 +96,7 @@ export function NewChartDialog({ dashboardId, datasetId, onClose }: Props) {
             <Suspense>
               <Settings
                 spec={spec}
-                columns={dataset.columns}
+                columns={columns}
                 formulaError={formula.error}
                 onChange={(changes) => setEdits({ ...spec, ...changes })}
               />

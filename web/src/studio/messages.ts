@@ -26,6 +26,9 @@ export const useT = defineMessages({
     newChart: "New chart",
     dataset: "Dataset",
     noDatasets: "Upload a file or connect a database first.",
+    changeDataset: "Use another dataset",
+    changeDatasetHint:
+      "Before you apply, replace any column that it lacks. The chart keeps its conversations and versions.",
     customize: "Choose columns and settings",
     apply: "Apply",
     discard: "Discard",
@@ -69,6 +72,8 @@ export const useT = defineMessages({
     newChart: "Nový graf",
     dataset: "Datová sada",
     noDatasets: "Nejprve nahrajte soubor nebo připojte databázi.",
+    changeDataset: "Použít jinou datovou sadu",
+    changeDatasetHint: "Před použitím nahraďte sloupce, které v ní chybí. Konverzace a verze grafu zůstanou.",
     customize: "Vybrat sloupce a nastavení",
     apply: "Použít",
     discard: "Zahodit",

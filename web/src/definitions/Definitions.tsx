@@ -1,0 +1,18 @@
+import { ErrorNote } from "@/ui/states";
+import { Descriptions } from "./Descriptions";
+import { Formulas } from "./Formulas";
+import type { useDefinitions } from "./query";
+import { Relations } from "./Relations";
+
+/** What a dataset defines for its charts: relations, named formulas and descriptions of its columns. */
+export function Definitions({ query }: { query: ReturnType<typeof useDefinitions> }) {
+  const dataset = query.data?.dataset;
+  if (!dataset) return <ErrorNote error={query.error} />;
+  return (
+    <>
+      {dataset.kind !== "INVOICES" && <Relations dataset={dataset} reload={query.reload} />}
+      <Formulas dataset={dataset} reload={query.reload} />
+      <Descriptions dataset={dataset} reload={query.reload} />
+    </>
+  );
+}
