@@ -1,11 +1,15 @@
+import { useAfterMutations } from "@/api";
 import { ErrorNote } from "@/ui/states";
 import { Descriptions } from "./Descriptions";
 import { Formulas } from "./Formulas";
-import type { useDefinitions } from "./query";
+import { useDefinitions } from "./query";
 import { Relations } from "./Relations";
 
 /** What a dataset defines for its charts: relations, named formulas and descriptions of its columns. */
-export function Definitions({ query }: { query: ReturnType<typeof useDefinitions> }) {
+export function Definitions({ datasetId }: { datasetId: string }) {
+  const query = useDefinitions(datasetId);
+  // A replaced file may have other columns.
+  useAfterMutations(query.reload);
   const dataset = query.data?.dataset;
   if (!dataset) return <ErrorNote error={query.error} />;
   return (

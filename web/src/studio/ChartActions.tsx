@@ -40,7 +40,7 @@ export function ChartActions({ chart, editor }: Props) {
     icon,
     onAction: () => download(chart[format]).catch(toastError),
   });
-  const drawn = chart.spec.type !== "TABLE";
+  const drawn = chart.spec.type !== "TABLE" && chart.spec.type !== "PIVOT";
 
   return (
     <>
