@@ -79,7 +79,7 @@ export function RelationDialog({ dataset, reload, onClose }: DefinitionProps & {
     others[0];
   const column = dataset.columns.find(({ name }) => name === chosen.column) ?? dataset.columns[0];
   const keys = other?.columns.filter(({ type }) => type === column?.type) ?? [];
-  const key = keys.find(({ name }) => name === (chosen.otherColumn ?? column?.name)) ?? keys[0];
+  const key = keys.find(({ name }) => name === chosen.otherColumn);
   const name =
     chosen.name ??
     other?.name
@@ -122,11 +122,11 @@ export function RelationDialog({ dataset, reload, onClose }: DefinitionProps & {
       />
       <SelectField
         label={t.otherColumn}
-        options={keys.map((each) => [each.name, each.name])}
+        options={[["", ""], ...keys.map((each) => [each.name, each.name] as const)]}
         value={key?.name ?? ""}
         onChange={(otherColumn) => set({ otherColumn })}
       />
-      <p className="-mt-2 text-xs text-muted">{other && !key ? t.noMatch : t.uniqueHint}</p>
+      <p className="-mt-2 text-xs text-muted">{other && keys.length === 0 ? t.noMatch : t.uniqueHint}</p>
       <Field
         label={common.name}
         hint={t.nameHint(name)}
