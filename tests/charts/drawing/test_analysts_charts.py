@@ -114,3 +114,15 @@ def test_a_cohort_pivot_is_exported_with_its_totals_and_formats():
     ]
     cell = openpyxl.load_workbook(io.BytesIO(to_xlsx(grid.table, grid.formats))).active["E4"]
     assert (cell.value, cell.number_format) == (16, '"€"#,##0.00')
+
+
+@pytest.mark.parametrize("rows", [[], [[None, None, None]], [[None, 1, 0], [5, -1, None], [6, 0, 2]]])
+@pytest.mark.parametrize("kind", ["TREND", "HISTOGRAM", "FUNNEL", "BUBBLE", "PIE"])
+def test_missing_and_negative_values_still_give_a_picture(kind, rows):
+    if kind == "TREND":
+        dated = [[x and f"2026-0{x}-01", *values] for x, *values in rows]
+        data, grain = table("x:DATE a b", dated), "MONTH"
+    else:
+        data, grain = table("x a b", rows, bin_width=Decimal(1) if kind == "HISTOGRAM" else None), None
+    picture = drawn(kind, data, "SUM a", "SUM b", time_grain=grain, show_values=True, reference_lines=[{}])
+    assert words(picture, "title-text") == ["T"]
