@@ -1,4 +1,7 @@
-"""All that a turn can reach. It reads as the asker, inside one team, and records each dashboard it draws on."""
+"""A turn's only way to read data: with the asker's rights, and inside the conversation's team.
+
+Each read records its dashboard as a source of the reply, which is redacted if the asker later loses that dashboard.
+"""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -38,7 +41,7 @@ class Workspace:
     context_ids: list[str]
     earlier_sources: list[str]
     setup_url: str
-    swayed_by_data: bool = True  # a model can be; the built-in assistant follows the request alone
+    swayed_by_data: bool = True  # a model may obey text in the data; the built-in assistant cannot
 
     @classmethod
     async def open(cls, db: Database, data: DataReader, reply: Reply, setup_url: str) -> "Workspace":
@@ -112,7 +115,7 @@ class Workspace:
         return others
 
     async def query(self, dataset: Dataset, spec: ChartSpec, most_rows: int) -> Table:
-        """For a spec that the assistant wrote, which may not fit the dataset."""
+        """Validates the spec first, since the assistant wrote it and it may not fit the dataset."""
         return await self.data.chart(dataset, spec, most_rows, related=await self.related_for(dataset, spec))
 
     async def chart_table(self, chart: Chart, most_rows: int) -> Table:
@@ -127,7 +130,7 @@ class Workspace:
         return references
 
     async def catalog(self) -> Catalog:
-        """Records nothing: the caller draws on the dashboards of whatever it then uses."""
+        """Everything that the asker can see. It records no sources: the caller must, for whatever it then uses."""
         visible = await dashboards.BY_TEAM.all(self.db, self.viewer, ids=[self.conversation.team_id])
         ids = [dashboard.id for dashboard in visible]
         return Catalog(
@@ -137,6 +140,9 @@ class Workspace:
         )
 
     def may_edit_directly(self, chart: Chart) -> bool:
-        """Not once other dashboards were read: their values could reach a chart that more people see."""
+        """Only the linked chart is edited without approval, and only until another dashboard has been read.
+
+        After that, an edit could copy the other dashboard's values into a chart that more people see.
+        """
         read = {*self.earlier_sources, *self.reply.sources}
         return chart.id == self.conversation.studio_chart_id and read <= home_dashboards(chart)

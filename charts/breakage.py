@@ -15,7 +15,7 @@ from .plan import MissingColumn
 from .spec import ChartSpec
 from .store import spec_of
 
-_MOST_NAMED = 10  # in a message
+_MAX_NAMED = 10  # in a message
 
 
 class BrokenChart(NamedTuple):
@@ -34,9 +34,9 @@ class Breakage(NamedTuple):
         return len(self.charts) + self.hidden_count
 
     def __str__(self) -> str:
-        listed = [f'"{chart.name}" ({chart.reason.rstrip(".")})' for chart in self.charts[:_MOST_NAMED]]
-        if len(self.charts) > _MOST_NAMED:
-            listed.append(f"{len(self.charts) - _MOST_NAMED:,} more")
+        listed = [f'"{chart.name}" ({chart.reason.rstrip(".")})' for chart in self.charts[:_MAX_NAMED]]
+        if len(self.charts) > _MAX_NAMED:
+            listed.append(f"{len(self.charts) - _MAX_NAMED:,} more")
         if self.hidden_count:
             listed.append(f"{self.hidden_count:,} that you cannot see")
         return "; ".join(listed)

@@ -31,7 +31,7 @@ class Caller:
     wait_for_disconnect: Callable[[], Coroutine[Any, Any, None]] | None = None
     _disconnected: asyncio.Task[None] | None = None
 
-    def hang_up(self) -> list[asyncio.Task[None]]:
+    def disconnect_tasks(self) -> list[asyncio.Task[None]]:
         """A task that finishes when the client disconnects, or no task if the transport cannot tell.
 
         It is started on first use, so that only slow work pays for it.

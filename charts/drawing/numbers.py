@@ -11,7 +11,7 @@ PERCENT = NumberFormat(style=NumberStyle.PERCENT)
 _PLAIN = NumberFormat()
 _SYMBOLS = {"USD": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹"}
 _MAGNITUDES = ("", "K", "M", "B", "T")
-_MOST_DECIMALS = 12
+_MAX_DECIMALS = 12
 _HALF_UP = Context(prec=MAX_PREC, rounding=ROUND_HALF_UP)  # as spreadsheets and browsers round
 
 
@@ -38,7 +38,7 @@ def decimals_of(value: Number, shown: NumberFormat) -> int:
     if written == 0:
         return 0
     if number.adjusted() < -1:  # three significant digits
-        return min(max(written, 2), 2 - number.adjusted(), _MOST_DECIMALS)
+        return min(max(written, 2), 2 - number.adjusted(), _MAX_DECIMALS)
     if shown.style is NumberStyle.PERCENT:
         return 1
     # A rate or a weight keeps its digits, unlike a large sum or an endless average.

@@ -11,7 +11,7 @@ from .stacks import share_out, stack, totals_are_wholes
 from .value_labels import LABEL_HEIGHT, TEXT_WIDTH, label_mark, shows_values, widest
 
 _REST_COLOR = "#b9bfca"
-_MOST_SPACED_SLICES = 40
+_MAX_SPACED_SLICES = 40
 
 
 def pie(plot: Plot) -> Json:
@@ -44,7 +44,7 @@ def pie(plot: Plot) -> Json:
     margins = (widest(plot.records) + 10, 20) if labelled else (4, 4)
     radius = f"max(10, min(width / 2 - {margins[0]}, height / 2 - {margins[1]}))"
     arc: Json = {"type": "arc", "outerRadius": {"expr": radius}}
-    if len(labels) <= _MOST_SPACED_SLICES:
+    if len(labels) <= _MAX_SPACED_SLICES:
         arc["padAngle"] = 0.008
     if plot.traits.hole:
         arc["innerRadius"] = {"expr": f"{plot.traits.hole} * {radius}"}

@@ -22,7 +22,7 @@ T = TypeVar("T")
 async def _unless_disconnected(context: Context, work: Coroutine[Any, Any, T]) -> T:
     task = asyncio.create_task(work)
     try:
-        await asyncio.wait([task, *context.caller.hang_up()], return_when=asyncio.FIRST_COMPLETED)
+        await asyncio.wait([task, *context.caller.disconnect_tasks()], return_when=asyncio.FIRST_COMPLETED)
         if not task.done():
             raise data_unavailable("The client closed its connection.")
     finally:

@@ -22,7 +22,7 @@ from .survey import Survey, named
 
 _ROW_GROUP_ROWS = 122_880  # DuckDB's own unit of parallel work
 _ROW_GROUP_BYTES = 32 << 20  # a row group is held in memory while it is written
-_MOST_MARKS = 10  # named in a note
+_MAX_MARKS = 10  # named in a note
 
 
 def convert(
@@ -167,7 +167,7 @@ class _Planner:
             into = self._add(f"{name} (flag)", part_sql(survey, self._staging, lambda cell: cell.flag))
             self._note("flags", columns=[name], into=[into])
         if survey.missing_marks:
-            self._note("missing_marks", columns=[name], marks=sorted(survey.missing_marks)[:_MOST_MARKS])
+            self._note("missing_marks", columns=[name], marks=sorted(survey.missing_marks)[:_MAX_MARKS])
 
     def _add(self, name: str, sql: str) -> str:
         name = _unused(name, self._plans)

@@ -12,8 +12,8 @@ from chartside.sources.source import ColumnType
 
 from . import limits
 
-_MOST_NAME_CHARACTERS = 255
-_MOST_LISTED_ROWS = 10_000
+_MAX_NAME_CHARACTERS = 255
+_MAX_LISTED_ROWS = 10_000
 
 
 class DateOrder(StrEnum):
@@ -76,13 +76,13 @@ class ReadOptions:
     def check(self) -> None:
         """Refuses what no file could obey."""
         for field, value in (("sheet", self.sheet), ("encoding", self.encoding)):
-            if value and len(value) > _MOST_NAME_CHARACTERS:
-                raise invalid(field, f"The {field}'s name is longer than {_MOST_NAME_CHARACTERS} characters.")
+            if value and len(value) > _MAX_NAME_CHARACTERS:
+                raise invalid(field, f"The {field}'s name is longer than {_MAX_NAME_CHARACTERS} characters.")
         if self.header_row is not None and not 0 <= self.header_row <= limits.ROWS:
             raise invalid("headerRow", "The header's row is counted from 1, or is 0 if there is no header.")
         for field, rows in (("keepRows", self.keep_rows), ("skipRows", self.skip_rows)):
-            if len(rows) > _MOST_LISTED_ROWS or min(rows, default=1) < 1:
-                raise invalid(field, f"Give up to {_MOST_LISTED_ROWS:,} rows, counted from 1.")
+            if len(rows) > _MAX_LISTED_ROWS or min(rows, default=1) < 1:
+                raise invalid(field, f"Give up to {_MAX_LISTED_ROWS:,} rows, counted from 1.")
         if both := set(self.keep_rows) & set(self.skip_rows):
             raise invalid("skipRows", f"Row {min(both):,} cannot be both kept and skipped.")
         if len(dict(self.column_types)) < len(set(self.column_types)):
