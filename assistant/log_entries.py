@@ -11,6 +11,7 @@ from pydantic import Field, ValidateAs, with_config
 from pydantic_core import to_jsonable_python
 from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12
 
+from chartside.charts.derivation import FrozenDerivation
 from chartside.charts.snapshots import FrozenPreview, FrozenTable
 from chartside.core.constraints import Count, Items, Moment, Name, Text
 from chartside.core.errors import ErrorCode
@@ -110,6 +111,7 @@ class ResultEntry(BaseEntry):
     summary: str  # for people
     output: str  # for the model
     table: NotRequired[FrozenTable | None]
+    derivation: NotRequired[FrozenDerivation]  # of the table
     fingerprint: NotRequired[Name]  # identifies a call that changed something, so that a retry can skip it
 
 

@@ -11,6 +11,7 @@ from chartside.core.constraints import Items, Name, Text
 from chartside.core.json_encoding import to_json
 from chartside.sources.source import Column, ColumnType, Note, Table
 
+from .derivation import Derivation, FrozenDerivation
 from .drawing.vega_lite import vega_lite
 from .spec import ChartSpec
 
@@ -43,6 +44,7 @@ class FrozenPreview(TypedDict):
     dataset_id: Name
     spec: Annotated[dict[str, Any], ValidateAs(ChartSpec, _spec_as_given)]
     data: FrozenTable | None
+    derivation: NotRequired[FrozenDerivation]
 
 
 def freeze_table(table: Table) -> FrozenTable:
@@ -82,6 +84,10 @@ class ChartPreview(NamedTuple):
     @property
     def data(self) -> Table | None:
         return thaw_table(self.frozen["data"]) if self.frozen["data"] else None
+
+    @property
+    def derivation(self) -> Derivation | None:
+        return Derivation(**self.frozen["derivation"]) if "derivation" in self.frozen else None
 
     @property
     def vega_lite(self) -> dict[str, Any] | None:

@@ -107,42 +107,44 @@ class _Strict(BaseModel):
 
 
 class NamedFormula(_Strict):
-    name: str
+    name: str = Field(description="Usable as a column.")
     formula: str = Field(description='An SQL expression, such as revenue - "unit cost" * units.')
 
 
 class Calculation(_Strict):
-    kind: CalculationKind
+    kind: CalculationKind = Field(
+        description="Runs along x, by calendar periods. It looks back past date filters."
+    )
     periods: int | None = Field(
         default=None, description="An average's window, or how far a change looks back."
     )
     unit: TimeGrain | None = Field(
         default=None, description="Of periods; YEAR for the same period last year."
     )
-    restart_every: TimeGrain | None = None
+    restart_every: TimeGrain | None = Field(default=None, description="For a running total.")
 
 
 class NumberFormat(_Strict):
-    style: NumberStyle = NumberStyle.NUMBER
+    style: NumberStyle = Field(default=NumberStyle.NUMBER, description="PERCENT shows 0.25 as 25%.")
     currency: str | None = Field(default=None, description="ISO code.")
-    decimals: int | None = None
-    compact: bool = False
+    decimals: int | None = Field(default=None, description="Digits after the point.")
+    compact: bool = Field(default=False, description="As in 1.2M.")
 
 
 class Measure(_Strict):
     column: str | None = Field(default=None, description="Leave out, with COUNT, to count rows.")
     aggregate: Aggregate | None = Field(default=None, description="Leave out to plot each row's own value.")
     formula: str | None = Field(default=None, description="Instead of those two: sum(profit) / sum(sales).")
-    name: str | None = None
-    calculation: Calculation | None = None
-    format: NumberFormat | None = None
-    mark: MeasureMark | None = None
-    second_axis: bool = False
+    name: str | None = Field(default=None, description="Its label.")
+    calculation: Calculation | None = Field(default=None, description="Applied after aggregating.")
+    format: NumberFormat | None = Field(default=None, description="How it is shown.")
+    mark: MeasureMark | None = Field(default=None, description="To mix bars and lines.")
+    second_axis: bool = Field(default=False, description="Draw it on a second axis.")
 
 
 class Filter(_Strict):
-    column: str
-    operator: FilterOperator
+    column: str = Field(description="Its name.")
+    operator: FilterOperator = Field(description="IS_MISSING and IS_PRESENT take no values.")
     values: tuple[str, ...] = Field(
         default=(),
         description='Dates in ISO 8601. BETWEEN takes two, both included. Relative to today: LAST ["30", '
@@ -152,22 +154,25 @@ class Filter(_Strict):
 
 class ReferenceLine(_Strict):
     value: float | None = Field(default=None, description="A target. Leave out for the average.")
-    label: str | None = None
+    label: str | None = Field(default=None, description="Its caption.")
 
 
 class ChartSpec(_Strict):
-    type: ChartType
-    x: str | None = None
-    time_grain: TimeGrain | None = None
-    measures: tuple[Measure, ...]
-    series: str | None = None
-    filters: tuple[Filter, ...] = ()
+    type: ChartType = Field(
+        description="KPI is one number. TREND adds its change, and needs time_grain. "
+        "HISTOGRAM bins x. PIVOT has totals. BUBBLE needs two measures."
+    )
+    x: str | None = Field(default=None, description="The column to group by.")
+    time_grain: TimeGrain | None = Field(default=None, description="Groups a date x into periods.")
+    measures: tuple[Measure, ...] = Field(description="The numbers to show.")
+    series: str | None = Field(default=None, description="A second column to group by.")
+    filters: tuple[Filter, ...] = Field(default=(), description="Rows must pass all of them.")
     limit: int | None = Field(default=None, description="Keep this many x values, after sorting.")
-    sort: ChartSort | None = None
-    stacking: Stacking | None = None
-    show_values: bool = False
-    x_label: str | None = None
-    y_label: str | None = None
+    sort: ChartSort | None = Field(default=None, description="The order of x values.")
+    stacking: Stacking | None = Field(default=None, description="For bars and areas.")
+    show_values: bool = Field(default=False, description="Print values on the marks.")
+    x_label: str | None = Field(default=None, description="Axis title.")
+    y_label: str | None = Field(default=None, description="Axis title.")
     colors: tuple[str, ...] = Field(
         default=(), description="As #rrggbb, one for each series or measure in order."
     )
@@ -176,12 +181,16 @@ class ChartSpec(_Strict):
         default=(), description="On groups; column is a measure's name."
     )
     sort_by: str | None = Field(default=None, description="The measure to sort by, if not the first.")
-    series_limit: int | None = None
+    series_limit: int | None = Field(default=None, description="Keep this many of the largest series.")
     group_rest: bool = Field(default=False, description='What the limits leave out becomes "Other".')
-    x_part: DatePart | None = None
-    series_part: DatePart | None = None
-    bin_width: float | None = None
-    reference_lines: tuple[ReferenceLine, ...] = ()
+    x_part: DatePart | None = Field(
+        default=None, description="Group a date x by this part, in place of time_grain."
+    )
+    series_part: DatePart | None = Field(
+        default=None, description="Likewise for series: YEAR gives a line for each year."
+    )
+    bin_width: float | None = Field(default=None, description="For a histogram.")
+    reference_lines: tuple[ReferenceLine, ...] = Field(default=(), description="Lines across the chart.")
     panels: bool = Field(default=False, description="One small chart for each series.")
 
 

@@ -1,12 +1,14 @@
 """Words the answer to a question, as plain text, from the table that its spec gave."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 
 from chartside.charts.describe import changes
 from chartside.charts.drawing.labels import category_label, value_label
-from chartside.charts.spec import Aggregate, TimeGrain
+from chartside.charts.shape import FRACTIONS, measure_name
+from chartside.charts.spec import Aggregate, Measure, NumberStyle, TimeGrain
 from chartside.core.months import ENGLISH_MONTHS
 from chartside.sources.source import Cell, Column, Table
 
@@ -27,9 +29,9 @@ _MEASURE_WORDS = {
 def answer(question: DataQuestion, table: Table) -> str:
     spec = question.spec
     measure = spec.measures[0]
-    subject = "number of rows"
-    if measure.column is not None and measure.aggregate is not None:
-        subject = f"{_MEASURE_WORDS[measure.aggregate]} {measure.column}"
+    subject = _subject(measure)
+    if len(spec.measures) > 1:  # the count of rows, by which empty periods were left out
+        table = replace(table, columns=table.columns[:-1], rows=[row[:-1] for row in table.rows])
     filters = [each.after for each in changes(spec.model_copy(update={"filters": ()}), spec) if each.after]
     scope = f" where {' and '.join(filters)}" if filters else ""
     # Rows with no date or category are no answer to "which".
@@ -41,12 +43,18 @@ def answer(question: DataQuestion, table: Table) -> str:
     if table.truncated and spec.sort is None:
         return f"There are too many groups to compare by {subject}. Narrow the question."
     if question.kind == "value":
-        amounts = [_amount(row, table, unit_at=0 if spec.x else None) for row in rows]
+        amounts = [_amount(row, table, measure, unit_at=0 if spec.x else None) for row in rows]
         return f"The {subject}{scope} is {_joined(amounts)}."
     by_unit: dict[Cell, list[list[Cell]]] = {}
     for row in rows:
         by_unit.setdefault(row[1] if spec.series else None, []).append(row)
     return " ".join(_extreme(question, table, each, f"{subject}{scope}") for each in by_unit.values())
+
+
+def _subject(measure: Measure) -> str:
+    if measure.name or measure.formula or measure.calculation or measure.aggregate is None:
+        return measure_name(measure)
+    return f"{_MEASURE_WORDS[measure.aggregate]} {measure.column}" if measure.column else "number of rows"
 
 
 def _extreme(question: DataQuestion, table: Table, rows: Sequence[list[Cell]], subject: str) -> str:
@@ -57,7 +65,7 @@ def _extreme(question: DataQuestion, table: Table, rows: Sequence[list[Cell]], s
     if len(tied) > _TIES_LISTED + 1:
         at_least = "at least " if table.truncated and len(tied) == len(rows) else ""
         names[_TIES_LISTED:] = [f"{at_least}{len(tied) - _TIES_LISTED:,} more"]
-    amount = _amount(tied[0], table, unit_at=1 if spec.series else None)
+    amount = _amount(tied[0], table, spec.measures[0], unit_at=1 if spec.series else None)
     return (
         f"{_joined(names)} {'has' if len(tied) == 1 else 'tie for'} the {question.kind} {subject}: {amount}."
     )
@@ -71,8 +79,12 @@ def _name(cell: Cell, column: Column, grain: TimeGrain | None) -> str:
     return f"Week of {label}" if grain is TimeGrain.WEEK else label
 
 
-def _amount(row: Sequence[Cell], table: Table, unit_at: int | None) -> str:
+def _amount(row: Sequence[Cell], table: Table, measure: Measure, unit_at: int | None) -> str:
     amount = value_label(row[-1], table.columns[-1])
+    if (measure.format and measure.format.style is NumberStyle.PERCENT) or (
+        measure.calculation and measure.calculation.kind in FRACTIONS
+    ):
+        amount = f"{row[-1]:,.1%}"
     if unit_at is None:
         return amount
     return f"{amount} {row[unit_at] or f'with no {table.columns[unit_at].name}'}"

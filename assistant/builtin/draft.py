@@ -2,9 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from datetime import date
 from typing import Any, Literal
 
-from chartside.charts.spec import ChartSpec, Filter
+from chartside.charts.formulas.build import FormulaError
+from chartside.charts.formulas.names import Names, is_measure
+from chartside.charts.spec import ChartSpec, Filter, Measure
 from chartside.sources.source import Column
 
 from .columns import Mention, is_time
@@ -28,6 +31,7 @@ class Draft:
     unfiltered: set[str] = field(default_factory=set)
     ambiguous: dict[str, tuple[str, ...]] = field(default_factory=dict)
     question: Literal["highest", "lowest", "value"] | None = None
+    why: date | int | None = None  # the period asked about, as in `WhyQuestion`
     command: Intent | None = None
     chart_to_delete: str | None = None  # the key of its name
     is_new: bool = False  # "create a chart of…"
@@ -52,7 +56,16 @@ class Draft:
         return mention.columns[0]
 
     def named(self, name: str | None) -> Column | None:
-        return next((column for column in self.columns if column.name == name), None)
+        """A column of the data, or one that the chart works out itself."""
+        try:
+            return None if name is None else Names(self.columns, self.start.fields, date.today()).column(name)
+        except FormulaError:
+            raise Refusal(f'The formula "{name}" no longer fits the data.') from None
+
+    def is_grouped(self, measure: Measure) -> bool:
+        """As opposed to showing each row's own value."""
+        column = self.named(measure.column)
+        return bool(measure.aggregate or measure.formula or (column and is_measure(column)))
 
     def group(self, column: Column) -> None:
         if column not in self.groups:

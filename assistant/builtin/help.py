@@ -7,7 +7,7 @@ from chartside.charts.spec import Aggregate, Measure
 from chartside.sources.source import Column
 
 from .columns import is_number, is_time
-from .intents import Change, ChartFacts, DataQuestion
+from .intents import Change, ChartFacts, DataQuestion, WhyQuestion
 from .interpret import interpret
 from .settle import BLANK
 
@@ -33,6 +33,7 @@ _EXAMPLES = {
     "sort and limit": ["highest first", "top 5"],
     "label and rename": ["show values", 'rename it to "Overview"'],
     "answer simple questions": ["which month had the highest {number}?", "what is the total {number}?"],
+    "explain a change": ["why did {number} drop in March?"],
 }
 
 
@@ -57,7 +58,7 @@ def help_text(columns: Sequence[Column]) -> str:
             for each in examples
             if each.isprintable()
             and "`" not in each
-            and isinstance(interpret(each, chart), Change | DataQuestion)
+            and isinstance(interpret(each, chart), Change | DataQuestion | WhyQuestion)
         ]
         if working:
             lines.append(f"- {ability}: {', '.join(working)}")

@@ -73,6 +73,15 @@ class DataQuestion:
     kind: Literal["highest", "lowest", "value"] = "value"
 
 
+@dataclass(frozen=True, slots=True)
+class WhyQuestion:
+    """Explain how the spec's measure changed from the period before."""
+
+    dataset_id: str | None  # None is the dataset of the conversation's chart
+    spec: ChartSpec
+    when: date | int  # a day in the period, or its first month where no year was given
+
+
 class Choices(Protocol):
     """What the person picked when asked about ambiguous words."""
 
@@ -122,6 +131,7 @@ Intent = (
     | DeleteChart
     | ShowChart
     | DataQuestion
+    | WhyQuestion
     | Ambiguous
     | ListData
     | Describe

@@ -30,6 +30,7 @@ from .intents import (
     NotUnderstood,
     ShowChart,
     Undo,
+    WhyQuestion,
 )
 from .message import runs
 from .reading import RESERVED, Reading, read
@@ -142,6 +143,8 @@ def _intent(text: str, reading: Reading, draft: Draft, dataset_id: str | None) -
 def _settled(draft: Draft, dataset_id: str | None) -> Intent:
     if draft.command is not None:
         return Describe(dataset_id) if isinstance(draft.command, Describe) else draft.command
+    if draft.why is not None:
+        return WhyQuestion(dataset_id, settle.why_spec(draft), draft.why)
     wants_each = draft.question == "value" and (draft.groups or draft.asked.keys() & {"time_grain", "limit"})
     if draft.question is not None and not wants_each:
         return DataQuestion(dataset_id, settle.question_spec(draft), draft.question)

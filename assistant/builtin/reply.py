@@ -25,6 +25,7 @@ from chartside.sources.registry import columns_of
 
 from . import intents, units
 from .answers import answer
+from .explanations import day_meant, explanation
 from .facts import read_for_chart, read_in_general
 from .help import CAPABILITIES, help_text
 from .intents import Intent
@@ -173,6 +174,26 @@ async def _show(workspace: Workspace, chart: intents.ShowChart) -> str:
     return "\n\n".join(reports)
 
 
+async def _explain(workspace: Workspace, question: intents.WhyQuestion) -> str:
+    spec = question.spec
+    for share in await _shares(
+        workspace, question.dataset_id, spec.model_copy(update={"series": None}), most=1
+    ):
+        spec = units.narrowed(spec, share)
+    day = await day_meant(workspace, question)
+    if day is None:
+        return "The data has no such period. Give its year too, as in `March 2025`."
+    outcome = await _use(
+        workspace,
+        "explain_change",
+        dataset_id=question.dataset_id,
+        spec=spec.model_dump(mode="json"),
+        period=day,
+    )
+    assert outcome is not None and outcome.table is not None
+    return explanation(outcome.summary, outcome.table)
+
+
 async def _carry_out(workspace: Workspace, intent: Intent) -> str:
     match intent:
         case intents.Change(patch):
@@ -191,6 +212,8 @@ async def _carry_out(workspace: Workspace, intent: Intent) -> str:
             )
             assert outcome is not None and outcome.table is not None
             return plain(" ".join([answer(intent, outcome.table), *(n.message for n in outcome.table.notes)]))
+        case intents.WhyQuestion():
+            return await _explain(workspace, intent)
         case intents.Ambiguous(words):
             raise await _ask(workspace, words)
         case intents.ConnectSource():

@@ -3,7 +3,17 @@
 from typing import Any
 
 from chartside.charts.shape import COUNTS, effective
-from chartside.charts.spec import Aggregate, ChartPatch, ChartSort, ChartSpec, ChartType, Measure, TimeGrain
+from chartside.charts.spec import (
+    Aggregate,
+    ChartPatch,
+    ChartSort,
+    ChartSpec,
+    ChartType,
+    Filter,
+    FilterOperator,
+    Measure,
+    TimeGrain,
+)
 from chartside.charts.traits import TRAITS, Mark
 from chartside.charts.validation import validate
 from chartside.core.errors import Failure
@@ -17,6 +27,9 @@ from .units import measured_in, pins
 
 MAX_NAME_LENGTH = 200
 BLANK = ChartSpec(type=ChartType.BAR, measures=(), limit=None, colors=())
+
+_ROW_COUNT = Measure(aggregate=Aggregate.COUNT, name="Rows in the period")
+_HAS_ROWS = Filter(column="Rows in the period", operator=FilterOperator.GT, values=("0",))
 
 _Fields = dict[str, Any]
 _SETTING_WORDS = {"x": "x axis", "time_grain": "time grain", "series": "split"}
@@ -32,25 +45,26 @@ def chart_spec(draft: Draft) -> ChartSpec:
     _follow_type(draft, asked, fields)
     if not draft.start.measures or asked.keys() & {"measures", "x"} or draft.unfiltered:
         _keep_units_apart(draft, asked, fields)
-    spec = _valid(draft, fields)
+    # Through a patch, so that the settings that belong to a changed one follow it.
+    changes: _Fields = {name: value for name, value in fields.items() if value != getattr(draft.start, name)}
+    changes.pop("filters", None)
+    spec = _valid(draft, dict(ChartPatch(**changes).apply(draft.start)) | {"filters": fields["filters"]})
     _check_nothing_is_lost(draft, asked, spec)
     return spec
 
 
 def question_spec(draft: Draft) -> ChartSpec:
     """A table that holds the answer. It keeps the chart's filters."""
-    if draft.asked.keys() - {"measures", "time_grain"}:
-        raise Refusal("Ask a question, or ask for a change, but not both in one message.")
-    fields: _Fields = dict(BLANK) | {"type": ChartType.TABLE, "filters": tuple(present(draft))}
-    fields["measures"] = draft.setting("measures")
-    if len(fields["measures"]) != 1 or fields["measures"][0].aggregate is None:
-        raise Refusal("Name the column that the question is about.")
+    fields = _question_fields(draft)
     if draft.question != "value":
         axes = _axes(draft)
         if "series" in axes:
             raise Refusal("I can find the highest or lowest of one thing at a time.")
         fields["x"] = axes.get("x", draft.start.x)
         fields["time_grain"] = draft.asked.get("time_grain") if axes else draft.start.time_grain
+        fields["x_part"] = None if axes else draft.start.x_part
+        if fields["time_grain"]:  # a period with no rows is filled with zero, and would always be the lowest
+            fields |= {"measures": (*fields["measures"], _ROW_COUNT), "result_filters": (_HAS_ROWS,)}
         # On a chart of one region, "which region…" is about all of them.
         fields["filters"] = tuple(
             rule for rule in fields["filters"] if rule in draft.filters or not pins(rule, fields["x"])
@@ -60,6 +74,27 @@ def question_spec(draft: Draft) -> ChartSpec:
         highest = draft.question == "highest"
         fields["sort"] = ChartSort.VALUE_DESCENDING if highest else ChartSort.VALUE_ASCENDING
     return _valid(draft, fields)
+
+
+def why_spec(draft: Draft) -> ChartSpec:
+    """The measure along its dates, with the chart's filters."""
+    fields = _question_fields(draft)
+    if draft.groups:
+        raise Refusal("I choose the columns to compare myself. Ask without naming one.")
+    fields |= {"x": draft.time_column().name, "time_grain": draft.asked["time_grain"]}
+    if draft.start.series != fields["x"]:
+        fields["series"] = draft.start.series
+    return _valid(draft, fields)
+
+
+def _question_fields(draft: Draft) -> _Fields:
+    if draft.asked.keys() - {"measures", "time_grain"}:
+        raise Refusal("Ask a question, or ask for a change, but not both in one message.")
+    measures = draft.setting("measures")
+    if len(measures) != 1 or not draft.is_grouped(measures[0]):
+        raise Refusal("Name the column that the question is about.")
+    kept = {"measures": measures, "filters": tuple(present(draft)), "fields": draft.start.fields}
+    return dict(BLANK) | {"type": ChartType.TABLE} | kept
 
 
 def patch(draft: Draft, spec: ChartSpec) -> ChartPatch:
@@ -123,8 +158,12 @@ def _measures(draft: Draft, fields: _Fields) -> tuple[Measure, ...]:
     if aggregate := draft.asked.get("aggregate"):
         if "measures" in draft.asked:
             raise Refusal(f'Put each aggregate before its column, as in "{aggregate.lower()} of…".')
+        if any(draft.is_grouped(each) and each.aggregate is None for each in measures):
+            raise Refusal(
+                "The chart shows a formula, which has its own aggregates. Edit it in the chart's settings."
+            )
         if not any(measure.aggregate in COUNTS for measure in measures):
-            return tuple(dict.fromkeys(Measure(column=each.column, aggregate=aggregate) for each in measures))
+            return tuple(dict.fromkeys(each.model_copy(update={"aggregate": aggregate}) for each in measures))
         if aggregate is not Aggregate.SUM:
             raise Refusal(f"The chart counts, so name the column to take the {aggregate.lower()} of.")
     if draft.groups or draft.asked.get("time_grain") or TRAITS[fields["type"]].needs_aggregate:
@@ -134,9 +173,9 @@ def _measures(draft: Draft, fields: _Fields) -> tuple[Measure, ...]:
 
 def _aggregated(draft: Draft, measure: Measure) -> Measure:
     column = draft.named(measure.column)
-    if measure.aggregate is not None or column is None:
+    if draft.is_grouped(measure) or column is None:
         return measure
-    return Measure(column=column.name, aggregate=usual_aggregate(column))
+    return measure.model_copy(update={"aggregate": usual_aggregate(column)})
 
 
 def _follow_x(draft: Draft, asked: _Fields, fields: _Fields) -> None:
@@ -152,7 +191,7 @@ def _follow_x(draft: Draft, asked: _Fields, fields: _Fields) -> None:
     dropped: _Fields = {"time_grain": None, "x_label": None}
     if is_time(x):
         dropped |= {"limit": None, "sort": None}
-        if fields["measures"][0].aggregate is not None:
+        if draft.is_grouped(fields["measures"][0]):
             dropped["time_grain"] = draft.start.time_grain or TimeGrain.MONTH
     if fields["series"] == x.name:
         dropped["series"] = None

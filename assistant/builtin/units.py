@@ -55,6 +55,7 @@ def count_by_unit(spec: ChartSpec, amount: Column) -> ChartSpec:
         x=amount.unit_column,
         measures=(Measure(column=amount.name, aggregate=Aggregate.COUNT),),
         filters=spec.filters,
+        fields=spec.fields,
         sort=ChartSort.VALUE_DESCENDING,
         limit=None,
         colors=(),

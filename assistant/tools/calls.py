@@ -20,17 +20,17 @@ from chartside.db.database import Connection, persistently
 from chartside.db.queries import requests
 from chartside.db.queries.turns import TurnStatus
 
-from . import asking, editing, reading
-from .tool import Arguments, Ask, Outcome, Tool
+from . import asking, editing, explaining, reading
+from .definitions import definition
+from .tool import SHOWN_ROWS, Arguments, Ask, Outcome, Tool
 
 MAX_CALLS_AT_ONCE = 10
 MAX_OUTPUT_LENGTH = 16_000
-SHOWN_ROWS = 20
 
 # Every `@tool` function in these modules, in the order in which the model is shown them.
 TOOLS: dict[str, Tool[Any]] = {
     each.name: each
-    for module in (reading, editing, asking)
+    for module in (reading, explaining, editing, asking)
     for each in vars(module).values()
     if isinstance(each, Tool)
 }
@@ -38,7 +38,7 @@ TOOLS: dict[str, Tool[Any]] = {
 
 @cache
 def definitions() -> list[ToolDefinition]:
-    return [ToolDefinition(tool.name, tool.description, tool.schema) for tool in TOOLS.values()]
+    return list(map(definition, TOOLS.values()))
 
 
 def rounds_used(entries: Sequence[Entry]) -> int:
@@ -134,6 +134,8 @@ def _record(call: CallEntry, outcome: Outcome, fingerprint: str | None = None) -
     if table := outcome.table:
         more = table.truncated or len(table.rows) > SHOWN_ROWS
         result["table"] = freeze_table(replace(table, rows=table.rows[:SHOWN_ROWS], truncated=more))
+    if outcome.derivation:
+        result["derivation"] = outcome.derivation
     if fingerprint:
         result["fingerprint"] = fingerprint
     return [result, *outcome.entries]

@@ -9,10 +9,13 @@ from pydantic import BaseModel, ConfigDict
 
 from chartside.assistant.log_entries import AskedQuestion, Entry
 from chartside.assistant.workspace import Workspace
+from chartside.charts.derivation import FrozenDerivation
 from chartside.db.database import Connection
 from chartside.sources.source import Table
 
 from .arguments import Schema, coerce_arguments, inline_schema
+
+SHOWN_ROWS = 20  # of a tool's table, to people
 
 
 class Arguments(BaseModel):
@@ -26,6 +29,7 @@ class Outcome:
     table: Table | None = None
     entries: Sequence[Entry] = ()
     ok: bool = True
+    derivation: FrozenDerivation | None = None  # of the table
 
 
 Change = Callable[[Connection], Awaitable[Outcome]]

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from chartside.assistant import log
 from chartside.assistant.log_entries import Entry
+from chartside.charts.derivation import Derivation
 from chartside.charts.describe import SpecChange
 from chartside.charts.snapshots import ChartPreview, FrozenTable, thaw_table
 from chartside.sources.source import Table
@@ -28,6 +29,7 @@ class ToolPart(NamedTuple):
     status: ToolStatus
     summary: str | None = None
     frozen_table: FrozenTable | None = None
+    derivation: Derivation | None = None
 
     @property
     def table(self) -> Table | None:
@@ -92,7 +94,10 @@ def part_of(entry: Entry, index: int) -> Part:
     """A part's key is its entry's index in the log. A result takes its call's key, and so replaces that part."""
     if entry["kind"] == "result":
         status = ToolStatus.SUCCEEDED if entry["ok"] else ToolStatus.FAILED
-        return ToolPart(str(entry["key"]), entry["name"], status, entry["summary"], entry.get("table"))
+        derivation = Derivation(**entry["derivation"]) if "derivation" in entry else None
+        return ToolPart(
+            str(entry["key"]), entry["name"], status, entry["summary"], entry.get("table"), derivation
+        )
     key = str(index)
     match entry["kind"]:
         case "call":

@@ -9,6 +9,7 @@ from asyncpg import Record
 
 from chartside.assistant.builtin.markdown import plain
 from chartside.assistant.log_entries import Entry
+from chartside.charts.derivation import Derivation
 from chartside.charts.drawing.labels import cut_short
 from chartside.db.queries.messages import MessageRole
 from chartside.db.queries.turns import TurnStatus
@@ -78,6 +79,18 @@ def _asked_and_decided(entries: list[Entry]) -> Iterator[str]:
                 yield f"{question['text']} — {', '.join(filter(None, given)) or 'No answer.'}"
 
 
+def _computed(how: Derivation | None) -> str:
+    if how is None:
+        return ""
+    lines = [
+        ("Dataset", how.dataset_name),
+        ("Computed", how.summary),
+        *(("Filter", each) for each in how.filters),
+        *(("Formula", each) for each in how.formulas),
+    ]
+    return "\n".join(f"- {label}: {plain(text)}" for label, text in lines if text)
+
+
 def _reply(row: Record, entries: list[Entry]) -> Iterator[str]:
     def note(text: str) -> str:
         return "" if plain(text) in row["text"] else f"> {plain(text)}"
@@ -89,9 +102,11 @@ def _reply(row: Record, entries: list[Entry]) -> Iterator[str]:
         if isinstance(part, ToolPart) and part.summary is not None:
             yield note(f"Failed: {part.summary}" if part.status is ToolStatus.FAILED else part.summary)
             yield from _table(part.table)
+            yield _computed(part.derivation)
         elif isinstance(part, ChartPreviewPart):
             yield note(f"Showed the chart “{part.preview.name}”.")
             yield from _table(part.preview.data)
+            yield _computed(part.preview.derivation)
     yield from map(note, _asked_and_decided(entries))
 
 

@@ -5,6 +5,7 @@ from typing import Any
 import strawberry
 from strawberry import Maybe, Parent
 
+from chartside.charts.derivation import Derivation as DerivationRow
 from chartside.charts.describe import SpecChange as SpecChangeRow
 from chartside.charts.describe import describe
 from chartside.charts.revert import ChangeStanding
@@ -117,6 +118,18 @@ class SpecChange:
     after: str | None = strawberry.field(description="Null where it was cleared.")
 
 
+@strawberry.type(description="How a table or chart in an answer was computed, in English, as it was then.")
+class Derivation:
+    is_type_of = InstanceOf(DerivationRow)
+
+    dataset_name: str | None = strawberry.field(
+        description="Null where a saved chart was read, and the answer did not draw on its dataset's dashboard."
+    )
+    summary: str = strawberry.field(description="Its measures, groups, order and limits.")
+    filters: list[str] = strawberry.field(description="On rows, and then on the result.")
+    formulas: list[str] = strawberry.field(description="What each name stands for, as `name = formula`.")
+
+
 @strawberry.type(description="A chart that is not saved, with its numbers as they were when it was made.")
 class ChartPreview:
     is_type_of = InstanceOf(ChartPreviewRow)
@@ -125,6 +138,7 @@ class ChartPreview:
     dataset_id: strawberry.ID = strawberry.field(description="Its dataset's id.")
     spec: ChartSpec = strawberry.field(description="What it shows.")
     data: Table | None = strawberry.field(description="Null where they could not be computed.")
+    derivation: Derivation | None = strawberry.field(description="Null in answers from before this was kept.")
     vega_lite: JSON | None = strawberry.field(
         description="A Vega-Lite 6 spec with the data inline; null for a TABLE or a PIVOT."
     )

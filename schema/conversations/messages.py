@@ -18,7 +18,7 @@ from chartside.resolvers.conversations import parts as part_rows
 from chartside.resolvers.conversations.messages import Message as MessageRow
 from chartside.resolvers.conversations.parts import ToolStatus
 from chartside.resolvers.invoices import invoice_drafts
-from chartside.schema.charts.chart_specs import ChartPreview, SpecChange
+from chartside.schema.charts.chart_specs import ChartPreview, Derivation, SpecChange
 from chartside.schema.common import Node, connection
 from chartside.schema.datasets.datasets import Table
 from chartside.schema.fields import Info, enum
@@ -59,6 +59,9 @@ class ToolPart(MessagePart):
         description="The result, as plain English text. Null while it runs."
     )
     table: Table | None = strawberry.field(description="The first 20 rows that it read, if it read any.")
+    derivation: Derivation | None = strawberry.field(
+        description="How the table was computed, if that was kept."
+    )
 
 
 @strawberry.type(description="The assistant changed a chart.")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from chartside.assistant.builtin.columns import Mention, is_number, is_time, is_year
 from chartside.assistant.builtin.draft import Draft, Refusal
 from chartside.assistant.builtin.vocabulary import BY, CHANGE, IT, REMOVE, Quantity
-from chartside.charts.shape import sort_order
+from chartside.charts.shape import measure_name, sort_order
 from chartside.charts.spec import ChartSort, ChartType, Stacking, TimeGrain
 from chartside.charts.traits import TRAITS, Mark
 
@@ -141,8 +141,17 @@ def top(
             raise Refusal(
                 "I can keep the top few along x, but not the top few series. Remove the split first."
             )
-    if quantity is not None and measures(draft, [quantity]) != draft.setting("measures")[:1]:
+    if quantity is not None and not _rank_by(draft, quantity):
         show(draft, [quantity])
+
+
+def _rank_by(draft: Draft, quantity: Quantity) -> bool:
+    """False if the chart does not show that measure."""
+    [measure], shown = measures(draft, [quantity]), draft.setting("measures")
+    name = measure_name(measure) if measure in shown[1:] else None
+    if name != draft.start.sort_by:
+        draft.ask(sort_by=name)
+    return measure in shown
 
 
 def _top_rows(draft: Draft, **_: object) -> None:
@@ -166,13 +175,13 @@ def _sort_by(
     direction: str | None = None,
     order: ChartSort | None = None,
 ) -> None:
-    if quantity is not None and measures(draft, [quantity]) != draft.setting("measures")[:1]:
-        raise Refusal("A chart is sorted by its x column or by its first measure.")
+    if quantity is not None and not _rank_by(draft, quantity):
+        raise Refusal("A chart is sorted by its x column or by one of its measures.")
     if column is None:
         draft.ask(sort=order or ChartSort(f"VALUE_{direction or 'DESCENDING'}"))
         return
     if draft.column(column).name not in ([each.name for each in draft.groups] or [draft.setting("x")]):
-        raise Refusal("A chart is sorted by its x column or by its first measure.")
+        raise Refusal("A chart is sorted by its x column or by one of its measures.")
     if order in (ChartSort.VALUE_ASCENDING, ChartSort.VALUE_DESCENDING):
         raise Refusal('Say "highest first" to sort by the measure, or "descending" to sort by that column.')
     draft.ask(sort=order or ChartSort(f"X_{direction or 'ASCENDING'}"))

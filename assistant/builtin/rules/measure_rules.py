@@ -6,6 +6,7 @@ from chartside.assistant.builtin.columns import Mention, is_time, usual_aggregat
 from chartside.assistant.builtin.draft import Draft, Refusal
 from chartside.assistant.builtin.vocabulary import CHANGE, IT, REMOVE, SHOW, VERSUS, Quantity
 from chartside.assistant.builtin.words import name_words, singulars
+from chartside.charts.formulas.names import is_measure
 from chartside.charts.shape import COUNTS
 from chartside.charts.spec import Aggregate, ChartType, Measure
 from chartside.sources.source import ColumnType
@@ -29,14 +30,30 @@ def _measure(draft: Draft, quantity: Quantity, carried: Aggregate | None) -> Mea
     if quantity.of is None:
         return _count(draft, quantity.noun)
     column = draft.column(quantity.of)
-    if aggregate := quantity.aggregate or carried:
-        return Measure(column=column.name, aggregate=aggregate)
+    aggregate = quantity.aggregate or carried
     for measure in draft.start.measures:
-        if measure.column == column.name and (measure.aggregate or not draft.question):
-            return measure
-    present = draft.start.measures[0].aggregate if draft.start.measures else Aggregate.COUNT
-    keeps = present not in (Aggregate.SUM, *COUNTS) and not draft.question
-    return Measure(column=column.name, aggregate=present if keeps else usual_aggregate(column))
+        if measure.column == column.name and aggregate in (None, measure.aggregate):
+            if not draft.question:
+                return measure
+            aggregate = measure.aggregate  # a question is about the plain number, and not its running total
+    if aggregate or is_measure(column):
+        return Measure(column=column.name, aggregate=aggregate)
+    first = draft.start.measures[0] if draft.start.measures and not draft.question else None
+    if (
+        first
+        and first.aggregate not in (Aggregate.SUM, *COUNTS)
+        and (first.aggregate or not draft.is_grouped(first))
+    ):
+        return Measure(column=column.name, aggregate=first.aggregate)
+    return Measure(column=column.name, aggregate=usual_aggregate(column))
+
+
+def _in_place_of(old: Measure, new: Measure) -> Measure:
+    """Another aggregate of the same column keeps all else. Another column keeps the calculation and mark."""
+    if new == old or (new.column is not None and new.column == old.column and new.aggregate not in COUNTS):
+        return old.model_copy(update={"aggregate": new.aggregate})
+    kept = {name: getattr(old, name) for name in ("calculation", "mark", "second_axis") if getattr(old, name)}
+    return new.model_copy(update=kept)
 
 
 def _count(draft: Draft, noun: str) -> Measure:
@@ -52,7 +69,10 @@ def _count(draft: Draft, noun: str) -> Measure:
 
 
 def show(draft: Draft, quantities: Sequence[Quantity]) -> None:
-    draft.ask(measures=measures(draft, quantities))
+    shown = measures(draft, quantities)
+    if len(shown) == len(draft.start.measures) == 1 and not draft.question:
+        shown = (_in_place_of(draft.start.measures[0], shown[0]),)
+    draft.ask(measures=shown)
     draft.replaces |= not {*draft.start.measures} <= {*draft.asked["measures"]}
 
 
@@ -68,7 +88,9 @@ def _shown(draft: Draft, quantities: Sequence[Quantity]) -> list[Measure]:
         matching = [
             measure
             for measure in draft.setting("measures")
-            if measure.column == name and quantity.aggregate in (None, measure.aggregate)
+            if measure.column == name
+            and not measure.formula
+            and quantity.aggregate in (None, measure.aggregate)
         ]
         if not matching:
             raise Refusal(f"The chart does not show that measure of {name or 'rows'}.")
@@ -83,7 +105,9 @@ def _remove(draft: Draft, quantities: Sequence[Quantity]) -> None:
 
 def _replace(draft: Draft, new: Sequence[Quantity], old: Quantity) -> None:
     gone, added = _shown(draft, [old]), measures(draft, new)
-    result = [one for each in draft.setting("measures") for one in (added if each in gone else [each])]
+    result = []
+    for each in draft.setting("measures"):
+        result += [_in_place_of(each, one) for one in added] if each in gone else [each]
     draft.asked["measures"] = tuple(dict.fromkeys(result))
 
 

@@ -14,8 +14,9 @@ from chartside.assistant.builtin.intents import (
     ListData,
     Undo,
 )
+from chartside.assistant.builtin.periods import Span
 from chartside.assistant.builtin.vocabulary import BY, CHART, IT, SHOW, Quantity
-from chartside.charts.spec import Aggregate
+from chartside.charts.spec import Aggregate, TimeGrain
 
 from .grammar import Rule
 from .layout_rules import Dimension, group, is_not_a_ratio, top
@@ -72,6 +73,21 @@ def _own_value(draft: Draft, aggregate: Aggregate) -> None:
         raise Refusal(f'Name the column, as in "what is the {aggregate.lower()} of…".')
 
 
+def _why(
+    draft: Draft,
+    quantity: Quantity | None = None,
+    span: Span | None = None,
+    months: tuple[int, int] = (1, 12),
+) -> None:
+    _question(draft, "value", quantity)
+    first, last = (span.first.month, span.last.month) if span else months
+    grain = {1: TimeGrain.MONTH, 3: TimeGrain.QUARTER, 12: TimeGrain.YEAR}.get(last - first + 1)
+    if grain is None:
+        raise Refusal("I can compare days, months, quarters and years.")
+    draft.ask(time_grain=TimeGrain.DAY if span and span.first == span.last else grain)
+    draft.why = span.first if span else first
+
+
 def _command(pattern: str, intent: Intent) -> Rule:
     def effect(draft: Draft, dataset: str | None = None) -> None:
         draft.command = intent
@@ -109,7 +125,16 @@ _DATASET = "<dataset> [data | dataset | table | file]"
 _SOURCE = "(database | db | data source | (postgres | postgresql | mysql | mariadb | trino) [database | db | server])"
 _THINGS = "(data | datasets | data sets | tables | charts | dashboards)"
 
+_MOVE = "(drop | fall | dip | decline | decrease | rise | grow | jump | spike | increase | change)"
+
 QUESTION_PHRASES = [
+    phrase(
+        f"(why did (it | this | <quantity>) ({_MOVE} | go (up | down))"
+        " | why (is | was | are | were) (it | this | <quantity>) [so] (up | down | low | lower | high | higher)"
+        f" | (explain | what (caused | drove | explains)) {_MOVE} [(in | of) <quantity>])"
+        " (in | on) (<span> | <months>)",
+        _why,
+    ),
     phrase(
         f"(which | what) <dimension> {_HAD} <extreme> [<quantity> | <quantity:counted>]"
         " | (which | what) <dimension> (is | was) <quantity> <extreme>"

@@ -11,7 +11,12 @@ Acme,2025-01-20,20,EUR
 Bolt,2025-02-01,5,EUR
 """
 SEVERAL = ONE_CURRENCY + "Acme,2025-01-09,900,CZK\nCogs,2025-02-09,700,CZK\nDyno,2025-02-09,1,\n"
-IN_EUROS = [["2025-01-01", "Acme", 30.5], ["2025-02-01", "Bolt", 5]]
+IN_EUROS = [
+    ["2025-01-01", "Acme", 30.5],
+    ["2025-01-01", "Bolt", 0],
+    ["2025-02-01", "Acme", 0],
+    ["2025-02-01", "Bolt", 5],
+]
 
 
 async def choose(client, turn, choice):

@@ -219,7 +219,9 @@ def test_the_examples_in_the_help_work(data):
     assert len(examples) >= 13
     for example in examples:
         intent = understand(example, "", bars(data[0][0].name, number), *data)
-        assert isinstance(intent, intents.Change | intents.DataQuestion | intents.Undo), example
+        assert isinstance(
+            intent, intents.Change | intents.DataQuestion | intents.WhyQuestion | intents.Undo
+        ), example
 
 
 def test_the_examples_in_the_manual_work():

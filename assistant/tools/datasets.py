@@ -1,0 +1,66 @@
+"""What the tools tell of a dataset."""
+
+from datetime import UTC, datetime
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from chartside.assistant.workspace import Workspace
+from chartside.charts.derivation import FrozenDerivation, derivation_of
+from chartside.charts.profiles import ColumnProfile
+from chartside.charts.spec import ChartSpec
+from chartside.core.json_encoding import to_json
+from chartside.db.queries.datasets import Dataset
+from chartside.sources.registry import columns_of
+from chartside.sources.source import Cell
+
+_MOST_VALUES = 20
+_LONGEST_VALUE = 100
+_PAGE_CHARACTERS = 12_000
+
+
+def derivation_in(workspace: Workspace, dataset: Dataset, spec: ChartSpec) -> FrozenDerivation:
+    """Someone may see a chart and not its dataset. So that is named only in a reply that draws on its dashboard."""
+    is_open = dataset.viewer_can_see and dataset.dashboard_id in workspace.reply.sources
+    return derivation_of(spec, dataset.name if is_open else None)
+
+
+async def columns_output(workspace: Workspace, dataset: Dataset, skip: int) -> dict[str, Any]:
+    """One page of the dataset's columns, with what its profile knows of each."""
+    profile, columns = await workspace.data.profile(dataset), columns_of(dataset)
+    dialect = (await workspace.data.sources.open(dataset)).dialect
+    output: dict[str, Any] = {}
+    if dataset.connection_id:
+        output["ranges_and_values"] = "From a sample of the rows, if the table is large."
+    room, shown = _PAGE_CHARACTERS, dict[str, Any]()
+    for column in columns[skip:]:
+        facts: dict[str, Any] = {"type": column.type}
+        if column.unit_column:
+            facts["unit_column"] = column.unit_column
+        if column.name in profile.columns:
+            zone = ZoneInfo(dataset.time_zone) if dialect.is_instant(column) else None
+            facts |= _profile_facts(profile.columns[column.name], zone)
+        if (room := room - len(to_json({column.name: facts}))) < 0 and shown:
+            output["skip_for_next_page"] = skip + len(shown)
+            break
+        shown[column.name] = facts
+    return output | {"columns": shown}
+
+
+def _profile_facts(profile: ColumnProfile, zone: ZoneInfo | None) -> dict[str, Any]:
+    facts: dict[str, Any] = {"missing": profile.missing} if profile.missing else {}
+    if profile.minimum is not None:
+        facts["range"] = [_local(each, zone) if zone else each for each in (profile.minimum, profile.maximum)]
+    if values := [each for each in profile.values if len(each) <= _LONGEST_VALUE][:_MOST_VALUES]:
+        facts["common_values"] = values
+        if profile.has_more_values or len(values) < len(profile.values):
+            facts["values_in_all"] = profile.distinct or "more"
+    return facts
+
+
+def _local(cell: Cell, zone: ZoneInfo) -> Cell:
+    """The profile keeps times with a zone in UTC, while filters and results are in the team's time."""
+    try:
+        moment = datetime.fromisoformat(str(cell)).replace(tzinfo=UTC).astimezone(zone)
+    except OverflowError:
+        return cell
+    return moment.replace(tzinfo=None).isoformat()
