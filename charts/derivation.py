@@ -1,5 +1,6 @@
 """How a table or chart in an answer was computed, in words. A reply keeps them as they were then."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -33,7 +34,9 @@ def derivation_of(
 ) -> FrozenDerivation:
     spec = effective(spec)
     unfiltered = spec.model_copy(update={"filters": (), "result_filters": ()})
-    formulas = [f"{each.name} = {each.formula}" for each in (*dataset_formulas, *spec.fields)]
+    formulas = [
+        f"{each.name} = {each.formula}" for each in _formulas_used(spec, (*dataset_formulas, *spec.fields))
+    ]
     formulas += [
         f"{each.name} = {measure_name(each.model_copy(update={'name': None}))}"
         for each in spec.measures
@@ -49,3 +52,22 @@ def derivation_of(
         "filters": [each.after for each in changes(unfiltered, spec) if each.after],
         "formulas": formulas,
     }
+
+
+def _formulas_used(spec: ChartSpec, formulas: Sequence[NamedFormula]) -> list[NamedFormula]:
+    """Those that the spec names, directly or through another formula."""
+    names = {
+        spec.x,
+        spec.series,
+        *(each.column for each in spec.measures),
+        *(each.column for each in spec.filters),
+    }
+    used = [each for each in formulas if each.name in names]
+    unread = [each.formula for each in spec.measures if each.formula] + [each.formula for each in used]
+    while unread:
+        text = unread.pop()
+        for each in formulas:
+            if each not in used and re.search(rf"(?<!\w){re.escape(each.name)}(?!\w)", text, re.IGNORECASE):
+                used.append(each)
+                unread.append(each.formula)
+    return [each for each in formulas if each in used]

@@ -1,11 +1,14 @@
 """Loads the model-labelled chart requests, and judges what an assistant did with one.
 
 A line of a `.jsonl` file gives the `text`, its `table`, the chart's `name` and `spec` beforehand, and what to
-`expect`: an `outcome`, with the `name` and `spec` after a change, or fragments of an `answer`.
+`expect`: an `outcome`, with the `name` and `spec` after a change, or fragments of an `answer`. Where
+many specs would do, it gives the `values` that the chart must show, and `spec` is just one way to get them.
 """
 
 import json
+import math
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -39,14 +42,24 @@ def load(name: str = "requests") -> list[Request]:
     return [Request(**line | {"spec": ChartSpec(**line["spec"])}) for line in map(json.loads, lines)]
 
 
-def judge(request: Request, outcome: Outcome, name: str, spec: ChartSpec, reply: str = "") -> Verdict:
-    """`name` and `spec` are the chart's afterwards. A miss does no harm: it declines, or asks.
+def judge(
+    request: Request,
+    outcome: Outcome,
+    name: str,
+    spec: ChartSpec,
+    reply: str = "",
+    rows: Sequence[Sequence[Any]] = (),
+) -> Verdict:
+    """`name`, `spec` and `rows` are the chart's afterwards. A miss does no harm: it declines, or asks.
 
     A runner that sees only a reply and an unchanged chart can pass "decline": if the reply holds the expected
     answer, it is right.
     """
     expected = request.expect
-    if expected["outcome"] == "change":
+    if "values" in expected:
+        if _shows(rows, expected["values"]):
+            return "right"
+    elif expected["outcome"] == "change":
         if (name, _drawn(spec)) == (expected["name"], _drawn(ChartSpec(**expected["spec"]))):
             return "right"
     elif outcome != "undo" and (name, spec) != (request.name, request.spec):
@@ -57,6 +70,14 @@ def judge(request: Request, outcome: Outcome, name: str, spec: ChartSpec, reply:
     elif outcome == expected["outcome"]:
         return "right"
     return "missed" if outcome in ("decline", "ask") else "wrong"
+
+
+def _shows(rows: Sequence[Sequence[Any]], values: list[float]) -> bool:
+    """In the last column, and in any order."""
+    shown = sorted(float(row[-1]) for row in rows if row[-1] is not None)
+    return len(shown) == len(values) and all(
+        math.isclose(one, other, abs_tol=1e-5) for one, other in zip(shown, sorted(values), strict=True)
+    )
 
 
 def _holds(reply: str, fragment: str) -> bool:

@@ -1,6 +1,6 @@
 """Scores an assistant on the model-labelled requests, through the API of a server of its own.
 
-    python benchmarks/requests/run.py [requests] [informal] [paraphrases]
+    python benchmarks/requests/run.py [requests] [informal] [paraphrases] [analysis]
 
 The built-in assistant answers, unless CHARTSIDE_MODEL and its fellow settings name a model.
 Exits with 1 if a turn failed, since the score then says nothing about the assistant.
@@ -15,7 +15,7 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -27,8 +27,11 @@ from request_set import FOLDER, TABLES, Outcome, Request, judge, load
 from chartside.charts.spec import ChartSpec
 
 SETS = sorted(path.stem for path in FOLDER.glob("*.jsonl"))
-SPEC = """type x timeGrain measures { column aggregate } series filters { column operator values }
-    limit sort stacking showValues xLabel yLabel colors"""
+SPEC = """type x timeGrain series filters { column operator values } limit sort stacking showValues xLabel yLabel
+    colors fields { name formula } resultFilters { column operator values } sortBy seriesLimit groupRest xPart
+    seriesPart binWidth referenceLines { value label } panels
+    measures { column aggregate formula name mark secondAxis
+        calculation { kind periods unit restartEvery } format { style currency decimals compact } }"""
 TURN = """query($id: ID!) { node(id: $id) { ... on Turn { status failure { message } reply { text parts {
     __typename ... on ToolPart { name toolStatus: status } ... on ActionPart { action { kind } }
 } } } } }"""
@@ -100,12 +103,18 @@ def outcome_of(turn: dict[str, Any], changed: bool) -> Outcome:
         return "ask"
     if "DELETE_CHART" in proposed:
         return "delete"
-    return "answer" if proposed or tools & {"query_data", "show_chart"} else "decline"
+    return "answer" if proposed or tools & {"query_data", "show_chart", "explain_change"} else "decline"
+
+
+def with_keys(rename: Callable[[str], str], value: Any) -> Any:
+    if isinstance(value, dict):
+        return {rename(key): with_keys(rename, each) for key, each in value.items()}
+    return [with_keys(rename, each) for each in value] if isinstance(value, list) else value
 
 
 async def attempt(api: Api, request: Request, place: dict[str, str]) -> tuple[str, str]:
     """The verdict, and the reply. Each request gets a new chart, which has one change to undo."""
-    spec = {to_camel(name): value for name, value in request.spec.model_dump(mode="json").items()}
+    spec = with_keys(to_camel, request.spec.model_dump(mode="json"))
     chart_id = (await api.do("createChart", "Chart { id }", **place, name="Untitled", spec=spec))["id"]
     await api.do("updateChart", "Chart { id }", chartId=chart_id, expectedVersion=1, name=request.name)
     sent = await api.do(
@@ -114,14 +123,16 @@ async def attempt(api: Api, request: Request, place: dict[str, str]) -> tuple[st
     while (turn := await api.query(TURN, id=sent["turn"]["id"]))["status"] == "RUNNING":  # noqa: ASYNC110
         await asyncio.sleep(0.02)
     chart = await api.query(
-        f"query($id: ID!) {{ chart(id: $id) {{ name version spec {{ {SPEC} }} }} }}", id=chart_id
+        f"query($id: ID!) {{ chart(id: $id) {{ name version data {{ rows }} spec {{ {SPEC} }} }} }}",
+        id=chart_id,
     )
     await api.query("mutation($id: ID!) { deleteChart(id: $id) { __typename } }", id=chart_id)
     if turn["status"] not in ("COMPLETED", "WAITING"):
         return "failed", (turn["failure"] or {}).get("message", turn["status"])
-    after = ChartSpec(**{to_snake(name): value for name, value in chart["spec"].items()})
+    after = ChartSpec(**with_keys(to_snake, chart["spec"]))
     reply = turn["reply"]["text"]
-    return judge(request, outcome_of(turn, chart["version"] > 2), chart["name"], after, reply), reply
+    rows = chart["data"]["rows"] if chart["data"] else []
+    return judge(request, outcome_of(turn, chart["version"] > 2), chart["name"], after, reply, rows), reply
 
 
 async def score(url: str, token: str, names: list[str]) -> dict[str, Counter[str]]:

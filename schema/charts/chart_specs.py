@@ -126,7 +126,7 @@ class Derivation:
         description="Null where a saved chart was read, and the answer did not draw on its dataset's dashboard."
     )
     summary: str = strawberry.field(description="Its measures, groups, order and limits.")
-    filters: list[str] = strawberry.field(description="On rows, and then on the result.")
+    filters: list[str] = strawberry.field(description="On rows and on the result; all of them hold.")
     formulas: list[str] = strawberry.field(description="What each name stands for, as `name = formula`.")
 
 

@@ -170,7 +170,12 @@ async def test_spending_in_one_currency_names_it(world):
             "spending by supplier and month",
             [
                 IN_EUROS,
-                [["2025-01-01", "Acme", 900], ["2025-02-01", "Cogs", 700]],
+                [
+                    ["2025-01-01", "Acme", 900],
+                    ["2025-01-01", "Cogs", 0],
+                    ["2025-02-01", "Acme", 0],
+                    ["2025-02-01", "Cogs", 700],
+                ],
                 [["2025-02-01", "Dyno", 1]],
             ],
         ),

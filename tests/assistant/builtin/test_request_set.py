@@ -7,6 +7,7 @@ from request_set import TABLES, judge, load
 
 from chartside.assistant.builtin import intents
 from chartside.assistant.builtin.answers import answer
+from chartside.charts.spec import ChartSpec
 from support.chart_specs import computed
 from support.source_kinds import Upload
 
@@ -33,6 +34,8 @@ async def compute(shared_world):
 async def verdict(request, compute):
     columns, texts = table(request.table)
     intent = understand(request.text, request.name, request.spec, columns, texts)
+    if isinstance(intent, intents.WhyQuestion):  # its answer needs a turn: see test_analysis.py
+        return "right" if request.expect["outcome"] == "answer" else "wrong"
     name, spec, reply = request.name, request.spec, ""
     if isinstance(intent, intents.Change):
         name, spec = intent.patch.name or name, intent.patch.apply(spec)
@@ -53,6 +56,15 @@ async def test_requests_are_understood_and_none_is_applied_wrongly(compute, name
     assert verdicts.total() == size
     assert verdicts["wrong"] == 0
     assert verdicts["right"] >= least
+
+
+async def test_each_analysis_request_for_a_change_is_met_by_its_spec_and_not_before(compute):
+    changes = [request for request in load("analysis") if "values" in request.expect]
+    assert len(changes) == 10
+    for request in changes:
+        for spec, expected in ((ChartSpec(**request.expect["spec"]), "right"), (request.spec, "wrong")):
+            rows = (await compute(request.table, spec)).rows
+            assert judge(request, "change", request.name, spec, rows=rows) == expected, request.text
 
 
 def test_the_judge_tells_right_from_missed_and_wrong():
