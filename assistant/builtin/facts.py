@@ -7,6 +7,7 @@ from dataclasses import replace
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
+from chartside.assistant.references import home_dashboards
 from chartside.assistant.workspace import Workspace
 from chartside.charts.store import spec_of
 from chartside.core.errors import Failure
@@ -23,7 +24,8 @@ _MAX_DATASETS_SEARCHED = 10
 async def read_for_chart(workspace: Workspace, text: str, choices: Choices) -> Intent:
     chart = await workspace.linked_chart()
     dataset = await workspace.dataset(chart.dataset_id)
-    columns = columns_of(dataset)
+    # Drawing on another dashboard would turn every edit into a proposal.
+    columns = [each.column for each in await workspace.columns(dataset, within=home_dashboards(chart))]
     values = await workspace.data.find_values(dataset, phrases_to_look_up(text, columns))
     today = datetime.now(ZoneInfo(dataset.time_zone)).date()
     return interpret(text, ChartFacts(chart.name, spec_of(chart), columns, values, today), choices)
@@ -75,7 +77,7 @@ async def read_in_general(workspace: Workspace, text: str, choices: Choices) -> 
 def _worth_searching(intent: Intent, text: str, datasets: Sequence[DatasetFacts]) -> list[int]:
     """Places in `datasets`. Even a request that was understood may hold a value, as "show US sales" does."""
     places = range(len(datasets))
-    if isinstance(intent, intents.ShowChart | intents.DataQuestion):
+    if isinstance(intent, intents.ShowChart | intents.DataQuestion | intents.WhyQuestion):
         return [place for place in places if datasets[place].id == intent.dataset_id]
     if not isinstance(intent, intents.NotUnderstood):
         return []

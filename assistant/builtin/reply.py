@@ -14,6 +14,7 @@ from chartside.assistant.tools.tool import Outcome
 from chartside.assistant.turns.history import recent_messages
 from chartside.assistant.workspace import Workspace
 from chartside.charts.describe import describe
+from chartside.charts.results.frames import MAX_ROWS
 from chartside.charts.spec import ChartPatch, ChartSpec
 from chartside.charts.store import spec_of
 from chartside.core.errors import Failure
@@ -129,7 +130,7 @@ async def _shares(
     amount = units.could_mix(spec, columns_of(dataset))
     if amount is None:
         return []
-    counts = await workspace.data.chart(dataset, units.count_by_unit(spec, amount))
+    counts = await workspace.query(dataset, units.count_by_unit(spec, amount), MAX_ROWS)
     shares, word = units.shares(counts), counts.columns[0].name
     if chosen := _choices(workspace).get(word):
         if shares := [each for each in shares if each.label == chosen]:

@@ -7,11 +7,12 @@ from zoneinfo import ZoneInfo
 from chartside.assistant.workspace import Workspace
 from chartside.charts.derivation import FrozenDerivation, derivation_of
 from chartside.charts.profiles import ColumnProfile
-from chartside.charts.spec import ChartSpec
+from chartside.charts.results.tables import first_rows
+from chartside.charts.snapshots import PREVIEW_ROWS, FrozenPreview, freeze_preview
+from chartside.charts.spec import ChartSpec, NamedFormula
 from chartside.core.json_encoding import to_json
 from chartside.db.queries.datasets import Dataset
-from chartside.sources.registry import columns_of
-from chartside.sources.source import Cell
+from chartside.sources.source import Cell, Table
 
 _MOST_VALUES = 20
 _LONGEST_VALUE = 100
@@ -21,21 +22,38 @@ _PAGE_CHARACTERS = 12_000
 def derivation_in(workspace: Workspace, dataset: Dataset, spec: ChartSpec) -> FrozenDerivation:
     """Someone may see a chart and not its dataset. So that is named only in a reply that draws on its dashboard."""
     is_open = dataset.viewer_can_see and dataset.dashboard_id in workspace.reply.sources
-    return derivation_of(spec, dataset.name if is_open else None)
+    if not is_open:
+        return derivation_of(spec, None)
+    formulas = [NamedFormula(name=name, formula=formula) for name, formula in dataset.formula_list or ()]
+    return derivation_of(spec, dataset.name, formulas)
+
+
+def preview_in(
+    workspace: Workspace, dataset: Dataset, name: str, spec: ChartSpec, table: Table | None
+) -> FrozenPreview:
+    preview = freeze_preview(name, dataset.id, spec, table and first_rows(table, PREVIEW_ROWS))
+    preview["derivation"] = derivation_in(workspace, dataset, spec)
+    return preview
 
 
 async def columns_output(workspace: Workspace, dataset: Dataset, skip: int) -> dict[str, Any]:
     """One page of the dataset's columns, with what its profile knows of each."""
-    profile, columns = await workspace.data.profile(dataset), columns_of(dataset)
+    profile, columns = await workspace.data.profile(dataset), await workspace.columns(dataset)
     dialect = (await workspace.data.sources.open(dataset)).dialect
     output: dict[str, Any] = {}
     if dataset.connection_id:
         output["ranges_and_values"] = "From a sample of the rows, if the table is large."
     room, shown = _PAGE_CHARACTERS, dict[str, Any]()
-    for column in columns[skip:]:
-        facts: dict[str, Any] = {"type": column.type}
-        if column.unit_column:
-            facts["unit_column"] = column.unit_column
+    for usable in columns[skip:]:
+        column = usable.column
+        known = {
+            "type": column.type,
+            "description": usable.description,
+            "formula": usable.formula,
+            "is_a_measure_that_takes_no_aggregate": usable.is_measure,
+            "unit_column": column.unit_column,
+        }
+        facts: dict[str, Any] = {key: value for key, value in known.items() if value}
         if column.name in profile.columns:
             zone = ZoneInfo(dataset.time_zone) if dialect.is_instant(column) else None
             facts |= _profile_facts(profile.columns[column.name], zone)

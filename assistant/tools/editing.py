@@ -8,7 +8,7 @@ from chartside.assistant.log_entries import ChartChangeEntry, FieldChange, Propo
 from chartside.assistant.workspace import Workspace
 from chartside.charts import store
 from chartside.charts.describe import SpecChange
-from chartside.charts.snapshots import PREVIEW_ROWS, FrozenPreview, freeze_preview
+from chartside.charts.snapshots import PREVIEW_ROWS, FrozenPreview
 from chartside.charts.spec import ChartPatch, ChartSpec
 from chartside.charts.store import spec_of
 from chartside.core.errors import Failure, not_found
@@ -20,6 +20,7 @@ from chartside.db.queries.charts import Chart, ChartVersion
 from chartside.db.queries.dependents import dependents_of, sentences
 from chartside.db.queries.requests import ActionKind
 
+from .datasets import preview_in
 from .reading import NamedQuery, OneChart, chart_facts
 from .tool import Change, Outcome, tool
 
@@ -93,7 +94,7 @@ def _propose(
 async def _preview(workspace: Workspace, dataset_id: str | None, name: str, spec: ChartSpec) -> FrozenPreview:
     dataset = await workspace.dataset(dataset_id)
     table = await workspace.query(dataset, spec, PREVIEW_ROWS)
-    return freeze_preview(check_name(name, "name"), dataset.id, spec, table)
+    return preview_in(workspace, dataset, check_name(name, "name"), spec, table)
 
 
 def _applies_directly(workspace: Workspace, chart: Chart, presentation_only: bool) -> bool:
@@ -191,7 +192,8 @@ async def delete_chart(workspace: Workspace, which: OneChart) -> Change:
     table = None
     with suppress(Failure):  # a chart whose data is broken can still be deleted
         table = await workspace.chart_table(chart, PREVIEW_ROWS)
-    proposal: Proposal = {"preview": freeze_preview(chart.name, chart.dataset_id, spec_of(chart), table)}
+    dataset = await store.dataset_behind(workspace.db, workspace.viewer, chart)
+    proposal: Proposal = {"preview": preview_in(workspace, dataset, chart.name, spec_of(chart), table)}
     dependents = await dependents_of(workspace.db, workspace.viewer, chart.team_id, chart.id)
     # Only counts: the model is not to read the titles of other conversations.
     effects = sentences(each._replace(names=[]) for each in dependents)

@@ -1,30 +1,28 @@
 """Tools that find and read what the asker may open."""
 
-from collections.abc import Sequence
-from typing import Any
+from functools import partial
+from typing import Annotated, Any
 
 from pydantic import Field
 
 from chartside.assistant.references import Reference, dashboard_of, home_dashboards
 from chartside.assistant.workspace import Workspace
 from chartside.charts.describe import describe
-from chartside.charts.related import UsableColumn
-from chartside.charts.snapshots import PREVIEW_ROWS, freeze_preview
+from chartside.charts.results.frames import MAX_ROWS
 from chartside.charts.spec import ChartSpec
-from chartside.charts.store import spec_of
-from chartside.core.json_encoding import to_json
+from chartside.charts.store import dataset_behind, spec_of
 from chartside.core.text import check_name
 from chartside.db.queries.charts import Chart
 from chartside.db.queries.datasets import Dataset
 from chartside.sources.registry import columns_of, notes_of
-from chartside.sources.source import Note, Table
 
+from .datasets import columns_output, derivation_in, preview_in
+from .results import notes_output, page_of
 from .tool import Arguments, Outcome, tool
 
-MAX_ROWS = 200
 MAX_FOUND = 50
-_ROW_CHARACTERS = 12_000
-_MOST_NOTES = 20
+
+Skip = Annotated[int, Field(ge=0, description="A result's skip_for_next_page.")]
 
 
 class Search(Arguments):
@@ -54,6 +52,18 @@ class NamedQuery(Query):
     name: str
 
 
+class ChartPage(OneChart):
+    skip: Skip = 0
+
+
+class DatasetPage(OneDataset):
+    skip: Skip = 0
+
+
+class QueryPage(Query):
+    skip: Skip = 0
+
+
 def outline(reference: Reference) -> dict[str, str]:
     return {"type": type(reference).__name__.lower(), "id": reference.id, "name": reference.name}
 
@@ -75,35 +85,6 @@ def dataset_facts(dataset: Dataset) -> dict[str, Any]:
         "dashboard_id": dataset.dashboard_id,
         "rows": dataset.row_count,
         "columns": columns,
-    }
-
-
-def column_facts(columns: Sequence[UsableColumn]) -> dict[str, Any]:
-    facts = {
-        "columns": {each.name: each.type for each in columns if not each.is_measure},
-        "measures_that_take_no_aggregate": [each.name for each in columns if each.is_measure],
-        "formulas": {each.name: each.formula for each in columns if each.formula},
-        "descriptions": {each.name: each.description for each in columns if each.description},
-    }
-    return {key: value for key, value in facts.items() if value}
-
-
-def _notes(notes: Sequence[Note]) -> dict[str, Any]:
-    return {"notes_to_tell_the_person": [note.message for note in notes[:_MOST_NOTES]]} if notes else {}
-
-
-def _rows(table: Table) -> dict[str, Any]:
-    """The table for the model, cut to the whole rows that fit in `_ROW_CHARACTERS`."""
-    room, count = _ROW_CHARACTERS, 0
-    for row in table.rows:
-        if (room := room - len(to_json(row))) < 0:
-            break
-        count += 1
-    return {
-        **_notes(table.notes),
-        "more_rows_not_shown": table.truncated or count < len(table.rows),
-        "columns": [column.name for column in table.columns],
-        "rows": table.rows[:count],
     }
 
 
@@ -131,40 +112,51 @@ async def find(workspace: Workspace, search: Search) -> Outcome:
     return Outcome(f"Found {len(shown)} dashboards, charts and datasets.", output)
 
 
-@tool(OneChart)
-async def read_chart(workspace: Workspace, which: OneChart) -> Outcome:
+@tool(ChartPage)
+async def read_chart(workspace: Workspace, which: ChartPage) -> Outcome:
     """Read a chart's spec and the numbers that it shows."""
     chart = await workspace.chart(which.chart_id)
-    table = await workspace.chart_table(chart, MAX_ROWS)
-    return Outcome(f'Read the chart "{chart.name}".', {**chart_facts(chart), **_rows(table)}, table)
+    dataset, spec = await dataset_behind(workspace.db, workspace.viewer, chart), spec_of(chart)
+    # The asker may see no more than the chart shows, so it is never computed in another order.
+    page = await page_of(await workspace.chart_table(chart, MAX_ROWS), spec, which.skip, None)
+    return Outcome(
+        f'Read the chart "{chart.name}".',
+        {**chart_facts(chart), **page.output},
+        page.table,
+        derivation=derivation_in(workspace, dataset, spec),
+    )
 
 
-@tool(OneDataset)
-async def read_dataset(workspace: Workspace, which: OneDataset) -> Outcome:
-    """Read a dataset's columns, and the common values of its text columns. Do this before filtering by value."""
+@tool(DatasetPage)
+async def read_dataset(workspace: Workspace, which: DatasetPage) -> Outcome:
+    """Read a dataset's columns, with their ranges, common values, descriptions and formulas. Do this before
+    filtering by value."""
     dataset = await workspace.dataset(which.dataset_id)
-    values = await workspace.data.sample_values(dataset)
-    facts = {
-        **dataset_facts(dataset),
-        **column_facts(await workspace.columns(dataset)),
-        **_notes(notes_of(dataset)),
-        "common_values": values,
-    }
+    columns = await columns_output(workspace, dataset, which.skip)
+    facts = {**dataset_facts(dataset), **notes_output(notes_of(dataset)), **columns}
     return Outcome(f'Read the columns of "{dataset.name}".', facts)
 
 
-@tool(Query)
-async def query_data(workspace: Workspace, query: Query) -> Outcome:
+@tool(QueryPage)
+async def query_data(workspace: Workspace, query: QueryPage) -> Outcome:
     """Compute numbers from a dataset, to answer a question. Changes nothing. Use the spec type TABLE."""
     dataset = await workspace.dataset(query.dataset_id)
-    table = await workspace.query(dataset, query.spec, MAX_ROWS)
-    return Outcome(f'Read from "{dataset.name}": {describe(query.spec)}', _rows(table), table)
+    compute = partial(workspace.query, dataset, most_rows=MAX_ROWS)
+    page = await page_of(await compute(query.spec), query.spec, query.skip, compute)
+    return Outcome(
+        f'Read from "{dataset.name}": {describe(query.spec)}',
+        page.output,
+        page.table,
+        derivation=derivation_in(workspace, dataset, query.spec),
+    )
 
 
 @tool(NamedQuery)
 async def show_chart(workspace: Workspace, query: NamedQuery) -> Outcome:
     """Show the person a preview of a chart in the conversation, without saving it."""
     dataset = await workspace.dataset(query.dataset_id)
-    table = await workspace.query(dataset, query.spec, PREVIEW_ROWS)
-    preview = freeze_preview(check_name(query.name, "name"), dataset.id, query.spec, table)
-    return Outcome(describe(query.spec), _rows(table), entries=[{"kind": "preview", "preview": preview}])
+    compute = partial(workspace.query, dataset, most_rows=MAX_ROWS)
+    table = await compute(query.spec)
+    preview = preview_in(workspace, dataset, check_name(query.name, "name"), query.spec, table)
+    page = await page_of(table, query.spec, 0, compute)
+    return Outcome(describe(query.spec), page.output, entries=[{"kind": "preview", "preview": preview}])

@@ -24,12 +24,12 @@ def notes_output(notes: Sequence[Note]) -> dict[str, Any]:
 
 
 async def page_of(
-    whole: Table, spec: ChartSpec, skip: int, compute: Callable[[ChartSpec], Awaitable[Table]]
+    whole: Table, spec: ChartSpec, skip: int, compute: Callable[[ChartSpec], Awaitable[Table]] | None
 ) -> Page:
     """Along dates, and unless the spec says what comes first, pages go from the latest rows back."""
-    from_end = _runs_along_dates(whole, effective(spec))
+    from_end = _runs_along_dates(whole, effective(spec)) and (compute is not None or not whole.truncated)
     rows = whole.rows[::-1] if from_end else whole.rows
-    if from_end and whole.truncated:  # the table itself ends before the latest rows
+    if from_end and whole.truncated and compute:  # the table itself ends before the latest rows
         whole = await compute(spec.model_copy(update={"sort": ChartSort.X_DESCENDING}))
         rows = whole.rows
     # Totals by x and by series each take no more room than the rows that they belong to.

@@ -72,6 +72,15 @@ async def test_answers_pass_over_empty_periods_and_a_running_total(world):
     assert "covers only part" in text
 
 
+async def test_a_named_formula_can_be_asked_for_and_survives_edits(world):
+    formula = "sum(revenue - cost_usd) / sum(revenue)"
+    await world.editor.do("setDatasetFormula", datasetId=world.dataset, name="margin", formula=formula)
+    for text in ("show margin", "monthly", "average instead"):
+        await world.editor.ask(text, activeChartId=world.chart)
+    spec = (await world.editor.chart(world.chart))["spec"]
+    assert (spec["timeGrain"], spec["measures"]) == ("MONTH", [{"column": "margin", "aggregate": None}])
+
+
 SHOP = """day,region,product,revenue,currency
 2024-02-01,EU,Tea,1,EUR
 2024-03-01,EU,Tea,2,EUR
