@@ -32,8 +32,6 @@ from .validation import validate
 
 MAX_FOUND_VALUES = 1_000
 CONNECTION_PROFILE_SECONDS = 600
-_SAMPLED_VALUES = 20
-_MAX_SAMPLE_LENGTH = 100
 
 
 class RefusedFilters(Failure):
@@ -218,11 +216,3 @@ class DataReader:
         for name, value in sorted(set(pairs))[:MAX_FOUND_VALUES]:
             found.setdefault(name, []).append(value)
         return {name: values for name, values in found.items() if values}
-
-    async def sample_values(self, dataset: Dataset) -> dict[str, list[str]]:
-        """For each text column that has any, its most common short values."""
-        samples = {
-            name: [value for value in column.values if len(value) <= _MAX_SAMPLE_LENGTH][:_SAMPLED_VALUES]
-            for name, column in (await self.profile(dataset)).columns.items()
-        }
-        return {name: values for name, values in samples.items() if values}

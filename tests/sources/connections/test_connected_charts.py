@@ -173,4 +173,5 @@ async def test_a_profile_is_kept_until_a_refresh(shop):
 async def test_a_slow_tables_profile_holds_what_was_read_in_time(shop, monkeypatch):
     monkeypatch.setattr(data, "CONNECTION_BOUNDS", CONNECTION_BOUNDS._replace(seconds=2))
     await shop.kind.table(shop.address, "slow")
-    assert await shop.world.server.services.data.sample_values(shop.kind.dataset) == {"region": ["EU"]}
+    profile = await shop.world.server.services.data.profile(shop.kind.dataset)
+    assert {name: each.values for name, each in profile.columns.items() if each.values} == {"region": ["EU"]}
