@@ -165,11 +165,10 @@ async def test_the_request_stays_in_sight_after_any_number_of_retries(model_worl
 
 async def test_calls_at_once_and_their_output_are_bounded(model_world, provider):
     world = model_world
-    header = ",".join(f"column {number} {'x' * 40}" for number in range(100))
-    rows = "\n".join(",".join(f"value {row} {'y' * 60}" for _ in range(100)) for row in range(10))
-    files = {"file": ("wide.csv", f"{header}\n{rows}\n")}
+    files = {"file": ("wide.csv", f"note,size\n{'y' * MAX_OUTPUT_LENGTH},1\n")}  # too long for any page
     wide = await world.editor.upload("uploadDataset", files, dashboardId=world.dashboard)
-    provider.script(Reply(*[Call("read_dataset", {"dataset_id": wide["id"]})] * 300))
+    spec = {"type": "TABLE", "x": "note", "measures": [{"aggregate": "COUNT"}]}
+    provider.script(Reply(*[Call("query_data", {"dataset_id": wide["id"], "spec": spec})] * 300))
 
     turn = await world.editor.ask("Read it", teamId=world.team)
     await world.editor.ask("Thanks", conversationId=turn["conversationId"])

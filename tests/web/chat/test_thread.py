@@ -120,6 +120,12 @@ async def test_cards_show_results_and_each_action_as_it_now_stands(model_world, 
     await expect(log(page)).to_contain_text("Done.")
     await button(page, "2 rows").click()
     await expect(log(page).get_by_role("cell", name="600.6")).to_be_visible()
+    for place in (0, 1):  # under the table, and under the preview
+        how = log(page).locator("details", has_text="How this was computed").nth(place)
+        await how.locator("summary").click()
+        await expect(how.get_by_role("definition")).to_have_text(
+            ["Sales", "Bar chart of sum of revenue by region.", "None"]
+        )
     await expect(log(page).get_by_role("figure", name="Regions", exact=True).locator("svg")).to_be_visible()
     await assert_accessible(page)
 

@@ -75,8 +75,20 @@ graphql(`
 `);
 
 graphql(`
+  fragment ChatDerivation on Derivation {
+    datasetName
+    summary
+    filters
+    formulas
+  }
+`);
+
+graphql(`
   fragment ChatPreview on ChartPreview {
     name
+    derivation {
+      ...ChatDerivation
+    }
     vegaLite
     data {
       ...Table
@@ -103,6 +115,9 @@ graphql(`
       name
       status
       summary
+      derivation {
+        ...ChatDerivation
+      }
       table {
         ...Table
       }

@@ -5,6 +5,7 @@ import type { ChatPreviewFragment } from "@/gql/graphql";
 import { useT } from "../../messages";
 import { useNearView } from "../../useNearView";
 import { Badge, Card } from "./Card";
+import { Derivation } from "./Derivation";
 
 /** Drawn only once it is scrolled to, as a long thread can hold hundreds. */
 export function Preview({ preview }: { preview: ChatPreviewFragment }) {
@@ -12,9 +13,12 @@ export function Preview({ preview }: { preview: ChatPreviewFragment }) {
   const [seen, setSeen] = useState(false);
   useNearView(element, () => setSeen(true));
   return (
-    <div ref={element} className="h-60">
-      {seen && <ChartView chart={preview} className="h-full" untitled />}
-    </div>
+    <>
+      <div ref={element} className="h-60">
+        {seen && <ChartView chart={preview} className="h-full" untitled />}
+      </div>
+      <Derivation derivation={preview.derivation} />
+    </>
   );
 }
 

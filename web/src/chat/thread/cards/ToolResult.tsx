@@ -5,8 +5,13 @@ import { DataTable } from "@/chart/DataTable";
 import { NoteList } from "@/notes/NoteList";
 import { useT } from "../../messages";
 import type { PartOf } from "../../state/documents";
+import { Derivation } from "./Derivation";
 
-export function ToolResult({ tool: { name, status, summary, table } }: { tool: PartOf<"ToolPart"> }) {
+export function ToolResult({
+  tool: { name, status, summary, table, derivation },
+}: {
+  tool: PartOf<"ToolPart">;
+}) {
   const t = useT();
   const [open, setOpen] = useState(false);
   return (
@@ -44,6 +49,7 @@ export function ToolResult({ tool: { name, status, summary, table } }: { tool: P
           className="max-h-72 rounded-2xl border border-border text-foreground"
         />
       )}
+      {open && <Derivation derivation={derivation} />}
     </div>
   );
 }
