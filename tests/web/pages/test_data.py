@@ -53,7 +53,7 @@ async def test_a_dataset_is_replaced_from_a_chosen_sheet_and_renamed(world, page
     await choose(page, "Actions for Sales", "Replace file")
     await pick_file(page, "cities.xlsx", content.getvalue())
     await page.get_by_label("Sheet", exact=True).select_option("Second")
-    await submit(page, "Replace file")
+    await submit(page, "Replace anyway")
     await expect(page.get_by_role("cell")).to_have_text(["Plzeň", "5"])
 
     await choose(page, "Actions for Sales", "Rename")

@@ -65,21 +65,47 @@ interface Options {
   token?: string;
   /** The request outlives the page. */
   keepalive?: boolean;
+  /** Is told how much of the request has been sent, from 0 to 1. */
+  onSent?(fraction: number): void;
+}
+
+/** Like `fetch`, which cannot report how much it has sent. */
+function postWithProgress(
+  url: string,
+  headers: Headers,
+  body: string | FormData,
+  { signal, onSent }: Options,
+) {
+  return new Promise<Response>((resolve, reject) => {
+    signal?.throwIfAborted();
+    const xhr = new XMLHttpRequest();
+    xhr.open("POST", url);
+    headers.forEach((value, name) => xhr.setRequestHeader(name, value));
+    xhr.upload.addEventListener("progress", ({ loaded, total }) => onSent?.(loaded / total));
+    xhr.addEventListener("load", () => resolve(new Response(xhr.responseText)));
+    xhr.addEventListener("error", reject);
+    xhr.addEventListener("abort", reject);
+    signal?.addEventListener("abort", () => xhr.abort());
+    xhr.send(body);
+  });
 }
 
 /** Nothing is cached: every call asks the server. Throws an ApiError if the response has any error. */
 export async function request<Data, Variables>(
   operation: Operation<Data, Variables>,
   variables: NoInfer<Variables>,
-  { signal, token, keepalive }: Options = {},
+  { signal, token, keepalive, onSent }: Options = {},
 ): Promise<Data> {
   const body = bodyOf(operation.toString(), variables);
+  const url = serverUrl("/graphql");
   const headers = new Headers({ accept: "application/json" });
   if (typeof body === "string") headers.set("content-type", "application/json");
   if (token) headers.set("authorization", `Bearer ${token}`);
   let result: { data: Data; errors?: ResponseError[] };
   try {
-    const response = await fetch(serverUrl("/graphql"), { method: "POST", headers, body, signal, keepalive });
+    const response = await (onSent
+      ? postWithProgress(url, headers, body, { signal, onSent })
+      : fetch(url, { method: "POST", headers, body, signal, keepalive }));
     result = parseExactly(await response.text());
   } catch {
     signal?.throwIfAborted();

@@ -1,5 +1,5 @@
 import { Button } from "@heroui/react";
-import { Pencil, Plus, Sparkles, Trash2, Upload } from "lucide-react";
+import { FileX, Pencil, Plus, Sparkles, Trash2, Undo2, Upload } from "lucide-react";
 import { useState } from "react";
 import { useLocation } from "wouter";
 import { graphql, mutate, useQuery } from "@/api";
@@ -15,6 +15,8 @@ import { NameDialog } from "@/ui/dialogs";
 import { Page, PageHeader, Pending, PendingPart, Section } from "@/ui/layout";
 import { useCommon } from "@/ui/messages";
 import { useT } from "./messages";
+import { DiscardDialog, UndoDialog } from "./PreviousFile";
+import type { Reading } from "./ReadingOptions";
 import { useDatasetSummary } from "./summary";
 import { TypedTable } from "./TypedTable";
 import { UploadDialog } from "./UploadDialog";
@@ -26,6 +28,10 @@ const DatasetQuery = graphql(`
     dataset(id: $id) {
       name
       viewerCanEdit
+      readOptions
+      previousFile {
+        rowCount
+      }
       dashboard {
         id
         name
@@ -74,7 +80,7 @@ export default function DatasetPage({ id }: { id: string }) {
   const summary = useDatasetSummary();
   const assistant = useAssistant();
   const [, navigate] = useLocation();
-  const [dialog, setDialog] = useState<"chart" | "replace" | "rename" | "delete">();
+  const [dialog, setDialog] = useState<"chart" | "replace" | "undo" | "discard" | "rename" | "delete">();
   const query = useQuery(DatasetQuery, { id });
   // Apart, so that a dataset whose database is down can still be renamed or deleted.
   const rows = useQuery(DatasetRows, { id, first: ROWS_SHOWN });
@@ -82,9 +88,10 @@ export default function DatasetPage({ id }: { id: string }) {
   const switchingTeam = useTeamOf(dataset?.dashboard.teamId);
   if (!dataset || switchingTeam) return <Pending query={query} switchingTeam={switchingTeam} />;
 
-  const { name, dashboard, viewerCanEdit } = dataset;
+  const { name, dashboard, viewerCanEdit, previousFile } = dataset;
   const preview = rows.data?.dataset?.preview;
   const back = paths.dashboardData(dashboard.id);
+  const reload = () => Promise.all([query.reload(), rows.reload()]);
   const close = () => setDialog(undefined);
 
   return (
@@ -116,6 +123,8 @@ export default function DatasetPage({ id }: { id: string }) {
                   icon: Upload,
                   onAction: () => setDialog("replace"),
                 },
+                !!previousFile && { label: t.undo, icon: Undo2, onAction: () => setDialog("undo") },
+                !!previousFile && { label: t.discard, icon: FileX, onAction: () => setDialog("discard") },
                 { label: common.delete, icon: Trash2, danger: true, onAction: () => setDialog("delete") },
               ]}
             />
@@ -136,9 +145,16 @@ export default function DatasetPage({ id }: { id: string }) {
         <UploadDialog
           dashboardId={dashboard.id}
           datasetId={id}
-          onSaved={() => Promise.all([query.reload(), rows.reload()])}
+          lastReading={dataset.readOptions as Reading}
+          onSaved={reload}
           onClose={close}
         />
+      )}
+      {dialog === "undo" && previousFile && (
+        <UndoDialog datasetId={id} rowCount={previousFile.rowCount} onDone={reload} onClose={close} />
+      )}
+      {dialog === "discard" && previousFile && (
+        <DiscardDialog datasetId={id} rowCount={previousFile.rowCount} onDone={reload} onClose={close} />
       )}
       {dialog === "rename" && (
         <NameDialog

@@ -28,11 +28,12 @@ interface Props {
 export function ReadingOptions({ reading, onChange, sheets, sheet, asked }: Props) {
   const t = useT();
   const detect = ["", t.detect] as const;
+  const encodings = new Set(ENCODINGS.concat(reading.encoding ?? [])); // the API takes other names too
   const option = (name: Choice, options: (readonly [string, string])[], chosen?: string | null) => (
     <SelectField
       label={t[name]}
       options={options}
-      value={reading[name] ?? chosen ?? ""}
+      value={chosen ?? reading[name] ?? ""}
       aria-invalid={asked === name}
       onChange={(value) => onChange({ ...(name === "sheet" && UNSET), [name]: value || undefined })}
     />
@@ -51,7 +52,7 @@ export function ReadingOptions({ reading, onChange, sheets, sheet, asked }: Prop
         )}
       {option("dateOrder", [detect, ...entriesOf(t.dateOrders)])}
       {option("decimalMark", [detect, ...entriesOf(t.decimalMarks)])}
-      {option("encoding", [detect, ...ENCODINGS.map((name) => [name, name] as const)])}
+      {option("encoding", [detect, ...[...encodings].map((name) => [name, name] as const)])}
     </div>
   );
 }

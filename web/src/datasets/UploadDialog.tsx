@@ -1,46 +1,19 @@
+import { Button } from "@heroui/react";
 import { FileUp } from "lucide-react";
-import { useEffect, useState } from "react";
+import { useEffect, useRef, useState } from "react";
 import { ApiError, graphql, mutate } from "@/api";
-import type { FilePreviewFragment } from "@/gql/graphql";
 import { FormDialog } from "@/ui/dialogs";
 import { Field } from "@/ui/fields";
 import type { Values } from "@/ui/forms";
 import { useCommon } from "@/ui/messages";
-import { ErrorNote, Loading } from "@/ui/states";
+import { ErrorNote } from "@/ui/states";
+import { breaksCharts, Consequences } from "./Consequences";
+import { FileProgress } from "./FileProgress";
 import { useT } from "./messages";
 import { Overrules } from "./Overrules";
 import { Preview } from "./Preview";
 import { type Reading, ReadingOptions } from "./ReadingOptions";
-
-// Checked here too: a browser that is still sending sees the server's refusal as a lost connection.
-const MAX_BYTES = 200 * 2 ** 20;
-
-graphql(`
-  fragment FilePreview on FilePreview {
-    rowCount
-    sheets
-    sheet
-    table {
-      ...Table
-    }
-    lastRows {
-      ...Table
-    }
-    notes {
-      ...Note
-    }
-  }
-`);
-
-const PreviewFile = graphql(`
-  mutation PreviewFile($input: PreviewFileInput!) {
-    previewFile(input: $input) {
-      __typename
-      ...Failure
-      ...FilePreview
-    }
-  }
-`);
+import { replacementInput, type Source, usePreview } from "./usePreview";
 
 const UploadDataset = graphql(`
   mutation UploadDataset($input: UploadDatasetInput!) {
@@ -66,106 +39,111 @@ const ReplaceDataset = graphql(`
   }
 `);
 
-type Source = Reading & { file: File };
-
-function usePreview(dashboardId: string, source: Source | undefined) {
-  const [last, setLast] = useState<{
-    source: Source;
-    /** The latest that could be read. Its sheets and columns stay on offer while an option is refused. */
-    read?: FilePreviewFragment;
-    preview?: FilePreviewFragment;
-    error?: unknown;
-  }>();
-  useEffect(() => {
-    if (!source) return;
-    const controller = new AbortController();
-    const read = async () => {
-      if (source.file.size > MAX_BYTES) throw new Error(useT.now().tooLarge);
-      return mutate(PreviewFile, { input: { dashboardId, ...source } }, controller);
-    };
-    read().then(
-      (preview) => controller.signal.aborted || setLast({ source, preview, read: preview }),
-      (error: unknown) =>
-        controller.signal.aborted ||
-        setLast((before) => ({
-          source,
-          error,
-          read: before?.source.file === source.file ? before.read : undefined,
-        })),
-    );
-    return () => controller.abort();
-  }, [dashboardId, source]);
-  const { preview, error } = (last?.source === source && last) || {};
-  const read = last?.source.file === source?.file ? last?.read : undefined;
-  const columns = read?.table.columns.map(({ name }) => name) ?? [];
-  return { preview, error, sheets: read?.sheets ?? [], columns };
-}
-
 interface Props {
   dashboardId: string;
-  /** The dataset whose file this replaces. */
+  /** The dataset whose file this replaces, and how its last file was read. */
   datasetId?: string;
+  lastReading?: Reading;
   onSaved(datasetId: string): unknown;
   onClose(): void;
 }
 
-export function UploadDialog({ dashboardId, datasetId, onSaved, onClose }: Props) {
+export function UploadDialog({ dashboardId, datasetId, lastReading, onSaved, onClose }: Props) {
   const t = useT();
   const common = useCommon();
   const [source, setSource] = useState<Source>();
-  const { preview, error, sheets, columns } = usePreview(dashboardId, source);
+  const { preview, consequences, error, sent, sheets, columns } = usePreview(dashboardId, datasetId, source);
   const change = (reading: Reading) => setSource(source && { ...source, ...reading });
   const asked = error instanceof ApiError ? error.field : null;
+  const { keepRows, skipRows, ...kept } = lastReading ?? {};
+  const reading = { ...kept, ...source };
+  const isKeptRefused =
+    datasetId && source && asked && !(asked in source) && (asked in kept || asked === "sheet");
+  const allowEmpty = preview?.rowCount === 0;
+  const allowBrokenCharts = !!consequences && breaksCharts(consequences);
+  const isRisky = !!consequences && (allowEmpty || allowBrokenCharts);
+
+  // Closing the dialog hangs up, which makes the server stop and change nothing.
+  const saving = useRef<AbortController>(undefined);
+  const [sentToSave, setSentToSave] = useState<number>();
+  useEffect(() => () => saving.current?.abort(), []);
 
   async function save(values: Values) {
     if (!source) return;
-    const saved = datasetId
-      ? await mutate(ReplaceDataset, { input: { datasetId, ...source } })
-      : await mutate(UploadDataset, { input: { dashboardId, name: values("name") || null, ...source } });
-    await onSaved(saved.id);
+    saving.current = new AbortController();
+    const options = { signal: saving.current.signal, onSent: setSentToSave };
+    setSentToSave(0);
+    try {
+      const saved = datasetId
+        ? await mutate(
+            ReplaceDataset,
+            { input: { ...replacementInput(datasetId, source), allowEmpty, allowBrokenCharts } },
+            options,
+          )
+        : await mutate(
+            UploadDataset,
+            { input: { dashboardId, name: values("name") || null, ...source } },
+            options,
+          );
+      await onSaved(saved.id);
+    } finally {
+      setSentToSave(undefined);
+    }
   }
 
   return (
     <FormDialog
       wide
       title={datasetId ? t.replace : t.upload}
-      action={datasetId ? t.replace : t.addDataset}
+      action={isRisky ? t.replaceAnyway : datasetId ? t.replace : t.addDataset}
+      danger={isRisky}
       isDisabled={!preview}
       onSubmit={save}
       onClose={onClose}
     >
-      {datasetId && <p className="text-muted">{t.replaceHint}</p>}
-      <FilePicker file={source?.file} onPick={(file) => setSource({ file })} />
-      {source && (
-        <>
-          {!datasetId && (
-            <Field
-              key={source.file.name}
-              name="name"
-              label={common.name}
-              defaultValue={source.file.name.replace(/\.[^.]+$/, "")}
-              maxLength={255}
+      {sentToSave !== undefined && <FileProgress sent={sentToSave} afterwards={t.storing} />}
+      <div hidden={sentToSave !== undefined} className="flex flex-col gap-4">
+        {datasetId && (
+          <p className="text-muted">
+            {t.replaceHint} {(keepRows ?? skipRows) && t.rowsNotKept}
+          </p>
+        )}
+        <FilePicker file={source?.file} onPick={(file) => setSource({ file })} />
+        {consequences && <Consequences of={consequences} isEmpty={allowEmpty} />}
+        {source && (
+          <>
+            {!datasetId && (
+              <Field
+                key={source.file.name}
+                name="name"
+                label={common.name}
+                defaultValue={source.file.name.replace(/\.[^.]+$/, "")}
+                maxLength={255}
+              />
+            )}
+            <ReadingOptions
+              reading={reading}
+              onChange={change}
+              sheets={sheets}
+              sheet={preview?.sheet}
+              asked={asked}
             />
-          )}
-          <ReadingOptions
-            reading={source}
-            onChange={change}
-            sheets={sheets}
-            sheet={preview?.sheet}
-            asked={asked}
-          />
-          <Overrules reading={source} onChange={change} columns={columns} asked={asked} />
-          {preview ? (
-            <Preview preview={preview} reading={source} onChange={change} />
-          ) : error ? (
-            <ErrorNote error={error} />
-          ) : (
-            <div>
-              <Loading />
-            </div>
-          )}
-        </>
-      )}
+            <Overrules reading={reading} onChange={change} columns={columns} asked={asked} />
+            {preview ? (
+              <Preview preview={preview} reading={reading} onChange={change} />
+            ) : error ? (
+              <ErrorNote error={error} />
+            ) : (
+              <FileProgress sent={sent} afterwards={t.reading} />
+            )}
+            {isKeptRefused && (
+              <Button variant="outline" size="sm" onPress={() => change({ [asked]: undefined })}>
+                {asked === "sheet" ? t.otherSheet : t.forgetOption}
+              </Button>
+            )}
+          </>
+        )}
+      </div>
     </FormDialog>
   );
 }
