@@ -28,6 +28,9 @@ def upgrade() -> None:
 
 
 def downgrade() -> None:
-    op.execute("delete from upload where id in (select upload_id from previous_file)")
+    op.execute("""
+        delete from upload using dataset, upload present
+        where dataset.id = upload.dataset_id and present.id = dataset.relation and upload.id <> present.id
+    """)
     op.execute("drop function count_previous_file_storage cascade")
     op.drop_table("previous_file")
