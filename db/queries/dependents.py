@@ -37,6 +37,7 @@ from chartside.db.tables.dashboards import (
     dashboard,
     dashboard_grant,
     dataset,
+    dataset_relation,
 )
 from chartside.db.tables.invoices import invoice, invoice_draft
 from chartside.db.tables.people import member, one_time_link
@@ -53,6 +54,7 @@ class DependentKind(StrEnum):
     CHART = "CHART"
     CHART_VERSION = "CHART_VERSION"
     DATASET = "DATASET"
+    RELATION = "RELATION"
     CONNECTION = "CONNECTION"
     INVOICE = "INVOICE"
     INVOICE_DRAFT = "INVOICE_DRAFT"
@@ -179,6 +181,19 @@ def _reads_any(of_datasets: Condition) -> Condition:
     return or_(chart.c.dataset_id == any_(ids), chart.c.related_dataset_ids.overlap(ids))
 
 
+def _relations_to(of_datasets: Condition, *conditions: Condition) -> _Group:
+    """Named by the dataset that loses the relation, which `conditions` are about."""
+    return _group(
+        DependentKind.RELATION,
+        DeletionEffect.DELETED,
+        dataset_relation.c.other_dataset_id.in_(select(dataset.c.id).where(of_datasets).correlate(None)),
+        dataset.c.id == dataset_relation.c.dataset_id,
+        *conditions,
+        name=func.concat(dataset.c.name, ": ", dataset_relation.c.name),
+        visible=sees(dataset.c.dashboard_id),
+    )
+
+
 _uses_dataset = chart.c.dataset_id == dataset.c.id
 _shows_invoice = and_(
     dataset.c.kind == DatasetKind.INVOICES.value, dataset.c.dashboard_id == invoice.c.dashboard_id
@@ -190,6 +205,7 @@ _GROUPS = {
         ),
         _charts(DeletionEffect.DELETED, chart.c.dashboard_id == _id),
         _datasets(dataset.c.dashboard_id == _id),
+        _relations_to(dataset.c.dashboard_id == _id, dataset.c.dashboard_id != _id),
         _group(
             DependentKind.CONNECTION,
             DeletionEffect.DELETED,
@@ -202,6 +218,7 @@ _GROUPS = {
     Kind.DATASET: [
         _charts(DeletionEffect.BLOCKS, reads(_id)),
         _invoices(DeletionEffect.BLOCKS, dataset.c.id == _id, _shows_invoice),
+        _relations_to(dataset.c.id == _id, dataset.c.id != _id),
     ],
     Kind.CONNECTION: [
         _charts(DeletionEffect.BLOCKS, dataset.c.connection_id == _id, _uses_dataset),

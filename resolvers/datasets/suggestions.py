@@ -68,6 +68,25 @@ def _matching_columns(dataset: Dataset, others: list[Dataset]) -> Iterator[tuple
                     yield column, other, key
 
 
+async def _foreign_keys(
+    context: Context, dataset: Dataset, others: list[Dataset]
+) -> list[tuple[Column, Dataset, Column]]:
+    if dataset.connection_id is None:
+        return []
+    sources = context.services.sources
+    address = await sources.connected.address(dataset.connection_id)
+    return [
+        (column, other, key)
+        for declared in await sources.remote.foreign_keys(address, dataset.schema_name, dataset.relation)
+        for other in others
+        if (other.schema_name, other.relation) == (declared.other_schema, declared.other_table)
+        for column in columns_of(dataset)
+        if column.name == declared.column
+        for key in columns_of(other)
+        if key.name == declared.other_column
+    ]
+
+
 async def _is_unique(context: Context, dataset: Dataset, column: Column) -> bool:
     reader = context.services.data
     if dataset.connection_id:  # its profile is of a sample
@@ -106,6 +125,8 @@ async def suggested_relations(context: Context, dataset: Dataset) -> list[Sugges
             found.append(SuggestedRelation(_free_name(column, other, taken), column, other, key, reason))
 
     with suppress(Failure):  # a database that is down gives no more suggestions
+        for column, other, key in await _foreign_keys(context, dataset, others):
+            suggest(column.name, other, key.name, SuggestionReason.FOREIGN_KEY)
         matches = await asyncio.to_thread(
             lambda: list(islice(_matching_columns(dataset, others), _MAX_KEYS_CHECKED))
         )

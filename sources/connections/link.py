@@ -62,6 +62,15 @@ class LinkOptions(NamedTuple):
     meter: Meter
 
 
+class ForeignKey(NamedTuple):
+    """Of one column, to a table that the account may not be allowed to read."""
+
+    column: str
+    other_schema: str
+    other_table: str
+    other_column: str
+
+
 class Link(ABC):
     """Serves one request at a time. After any error it is closed, and not used again."""
 
@@ -72,6 +81,10 @@ class Link(ABC):
     @abstractmethod
     async def relations(self, only: tuple[str, str] | None) -> list[Relation]:
         """The tables and views that the account may read, or only the one with this schema and name."""
+
+    async def foreign_keys(self, schema: str, table: str) -> list[ForeignKey]:
+        """Empty for a kind of database that has none."""
+        return []
 
     @abstractmethod
     def is_closed(self) -> bool: ...

@@ -14,7 +14,7 @@ from chartside.sources.source import Records, Relation, result_too_large
 from .address import AllowedHosts, RemoteAddress
 from .failures import explain
 from .kinds import DRIVERS
-from .link import Link, LinkOptions, Meter, NoTls
+from .link import ForeignKey, Link, LinkOptions, Meter, NoTls
 from .postgresql.catalog import Fetch
 from .postgresql.own_database import OwnDatabase
 from .tls import tls_context
@@ -67,6 +67,10 @@ class RemoteDatabases:
                     return found
         label = storable(f"{schema}.{name}")
         raise data_unavailable(f'There is no table or view {label} that "{address.user}" may read.')
+
+    async def foreign_keys(self, address: RemoteAddress, schema: str, name: str) -> list[ForeignKey]:
+        with _as_unavailable():
+            return await self._use(address, lambda link: link.foreign_keys(schema, name))
 
     async def fetch(self, address: RemoteAddress, sql: str, time_zone: str = "UTC") -> Records:
         with _as_unavailable():

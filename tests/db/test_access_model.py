@@ -10,6 +10,7 @@ import pytest
 from chartside.db.queries.tokens import hash_secret
 from support.host import HOST, SHARED, arrive
 from support.provider import Call, Reply
+from support.shop import relation
 from support.world import PAYROLL
 
 STEPS = 70
@@ -33,7 +34,7 @@ class Company:
         self.roles = {"editor": "EDITOR", "viewer": "VIEWER", "admin": "ADMIN"}  # None once removed
         self.grants = {("editor", world.dashboard), ("viewer", world.dashboard)}
         self.data = {world.dashboard: world.dataset, world.secret_dashboard: world.secret_dataset}
-        # Each chart's dashboard, and its dataset's.
+        # Each chart's dashboard, its dataset's, and that of a related dataset if it reads one.
         self.charts = {world.chart: [world.dashboard] * 2, world.secret_chart: [world.secret_dashboard] * 2}
         self.kept = set()  # each user with each deleted dashboard that they could open at the time
         self.chats = {}
@@ -92,6 +93,23 @@ class Company:
         )
         self.charts[chart][0] = dashboard
 
+    async def join_chart(self):
+        chart = self.pick(self.charts)
+        dataset = self.data[self.charts[chart][1]]
+        other = self.pick(each for each in self.data if each != self.world.dashboard)
+        name, owner = f"r{self.random.getrandbits(32)}", self.world.owner
+        column = "region" if dataset == self.world.dataset else "department"
+        await owner.do("relateDatasets", **relation(dataset, column, self.data[other], "department", name))
+        spec = {
+            "type": "KPI",
+            "x": None,
+            "timeGrain": None,
+            "measures": [{"formula": f"count({name}.salary)"}],
+        }
+        version = (await owner.chart(chart, "version"))["version"]
+        await owner.do("updateChart", "id", chartId=chart, expectedVersion=version, spec=spec)
+        self.charts[chart][2:] = [other]
+
     async def add_chart(self, dashboard):
         made = await self.world.owner.do(
             "createChart",
@@ -112,7 +130,7 @@ class Company:
     async def delete_dashboard(self):
         dashboard = self.pick(self.data)
         result = await self.world.owner.attempt("deleteDashboard", id=dashboard)
-        in_use = any(data == dashboard != place for place, data in self.charts.values())
+        in_use = any(dashboard in data and dashboard != place for place, *data in self.charts.values())
         assert result.get("code") == ("INVALID_INPUT" if in_use else None)
         if not in_use:
             self.record_deletion(dashboard)
@@ -248,6 +266,7 @@ async def explore(company):
         company.toggle_grant: 10,
         company.change_role: 5,
         company.move_chart: 4,
+        company.join_chart: 3,
         company.delete_chart: 2,
         company.delete_dashboard: 3,
     }

@@ -12,10 +12,10 @@ from pymysql.constants import CLIENT, CR, ER
 from chartside.core.errors import Failure, data_unavailable, invalid
 from chartside.sources.connections import failures
 from chartside.sources.connections.address import RemoteAddress
-from chartside.sources.connections.link import Driver, Link, LinkOptions, NoTls
+from chartside.sources.connections.link import Driver, ForeignKey, Link, LinkOptions, NoTls
 from chartside.sources.source import Records, Relation
 
-from .catalog import read_relations
+from .catalog import read_foreign_keys, read_relations
 from .dialect import MYSQL_DIALECT
 
 MIN_VERSIONS = {"MySQL": (8, 0, 17), "MariaDB": (10, 6)}
@@ -90,6 +90,9 @@ class MySqlLink(Link):
 
     async def relations(self, only: tuple[str, str] | None) -> list[Relation]:
         return await read_relations(self.fetch, only)
+
+    async def foreign_keys(self, schema: str, table: str) -> list[ForeignKey]:
+        return await read_foreign_keys(self.fetch, table)
 
     def is_closed(self) -> bool:
         return self._connection.is_lost()

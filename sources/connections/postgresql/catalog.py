@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from chartside.sources.connections.durations import with_seconds
+from chartside.sources.connections.link import ForeignKey
 from chartside.sources.source import Column, ColumnType, Records, Relation
 
 Fetch = Callable[[str, Sequence[Any]], Awaitable[Records]]
@@ -43,6 +44,18 @@ WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') AND n.nspname !~ '^(pg_|information
     AND {which}
 GROUP BY n.nspname, c.relname
 ORDER BY n.nspname, c.relname
+"""
+_FOREIGN_KEYS = """
+SELECT a.attname::text, other_n.nspname::text, other.relname::text, other_a.attname::text
+FROM pg_catalog.pg_constraint k
+JOIN pg_catalog.pg_class c ON c.oid = k.conrelid
+JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
+JOIN pg_catalog.pg_attribute a ON a.attrelid = c.oid AND a.attnum = k.conkey[1]
+JOIN pg_catalog.pg_class other ON other.oid = k.confrelid
+JOIN pg_catalog.pg_namespace other_n ON other_n.oid = other.relnamespace
+JOIN pg_catalog.pg_attribute other_a ON other_a.attrelid = other.oid AND other_a.attnum = k.confkey[1]
+WHERE k.contype = 'f' AND cardinality(k.conkey) = 1 AND n.nspname = $1::text AND c.relname = $2::text
+ORDER BY a.attnum
 """
 _DATABASE = """
 SELECT oid, datname::text, pg_catalog.has_function_privilege('pg_catalog.pg_control_system()', 'EXECUTE')
@@ -82,6 +95,10 @@ async def read_relations(fetch: Fetch, only: tuple[str, str] | None = None) -> l
         )
         for schema, relation, *columns in await fetch(_RELATIONS.format(which=which), only or ())
     ]
+
+
+async def read_foreign_keys(fetch: Fetch, schema: str, table: str) -> list[ForeignKey]:
+    return [ForeignKey(*record) for record in await fetch(_FOREIGN_KEYS, (schema, table))]
 
 
 def _column(name: str, sql_type: str, labels: str | None) -> Column:

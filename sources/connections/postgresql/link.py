@@ -12,10 +12,10 @@ from chartside.core.errors import Failure
 from chartside.db.connection import Connection
 from chartside.sources.connections import failures
 from chartside.sources.connections.address import RemoteAddress
-from chartside.sources.connections.link import Driver, Link, LinkOptions, NoTls
+from chartside.sources.connections.link import Driver, ForeignKey, Link, LinkOptions, NoTls
 from chartside.sources.source import Records, Relation
 
-from .catalog import read_relations
+from .catalog import read_foreign_keys, read_relations
 from .dialect import POSTGRES, zone_name
 
 MIN_MAJOR_VERSION = 14
@@ -50,6 +50,9 @@ class PostgresLink(Link):
 
     async def relations(self, only: tuple[str, str] | None) -> list[Relation]:
         return await read_relations(self.run, only)
+
+    async def foreign_keys(self, schema: str, table: str) -> list[ForeignKey]:
+        return await read_foreign_keys(self.run, schema, table)
 
     def is_closed(self) -> bool:
         return self._connection.is_closed()

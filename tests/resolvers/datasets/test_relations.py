@@ -2,6 +2,7 @@
 
 import pytest
 
+from support.provider import Call, Reply
 from support.shop import CUSTOMERS, ORDERS, RUN, by, open_shop, read, relation, run, save, upload
 
 BY_NAME = [["Ann", 30], ["Bob", 40], [None, 240]]
@@ -48,6 +49,11 @@ async def test_what_a_chart_reads_through_cannot_be_deleted(shop):
     ):
         assert '1 chart ("Joined")' in (await shop.owner.attempt(name, **input))["message"]
     await shop.owner.do("updateChart", chartId=chart["id"], expectedVersion=1, spec=by("customer.name"))
+    preview = "dependents { kind effect totalCount names }"
+    for client, names in ((shop.owner, ["customers: home"]), (shop.editor, [])):
+        assert (await read(client, "deletionPreview", shop.countries, preview))["dependents"] == [
+            {"kind": "RELATION", "effect": "DELETED", "totalCount": 1, "names": names}
+        ]
     await shop.owner.do("removeDatasetRelation", datasetId=shop.customers, name="home")
     await shop.owner.do("deleteDataset", id=shop.countries)
     assert (await read(shop.owner, "chart", chart["id"], "data { rows }"))["data"]["rows"] == BY_NAME
@@ -102,3 +108,31 @@ async def test_matching_unique_columns_are_suggested(world):
     ]
     await world.editor.do("relateDatasets", **relation(orders, "customer_id", customers, "id", "customer"))
     assert (await read(world.editor, "dataset", orders, selection))["suggestedRelations"] == []
+
+
+async def test_an_answer_records_every_dataset_that_it_read(model_world, provider):
+    shop = await open_shop(model_world)
+    editor = shop.editor
+
+    async def ask(x):
+        provider.script(Reply(Call("query_data", {"dataset_id": shop.orders, "spec": by(x)})), Reply("Here."))
+        return await editor.ask("Tell me", teamId=shop.team)
+
+    assert (await ask("customer.name"))["reply"]["parts"][0]["toolStatus"] == "FAILED"
+    assert "credit" not in str(provider.requests[-1].raw["messages"])
+    await shop.grant(editor, shop.secret_dashboard)
+    turns = [await ask(x) for x in ("customer_id", "customer.name")]
+    assert "Ann" in str(provider.requests[-1].raw["messages"])
+    await shop.grant(editor, shop.secret_dashboard, granted=False)
+    assert [(await editor.messages(each["conversationId"]))[1]["redacted"] for each in turns] == [False, True]
+
+
+async def test_a_model_needs_approval_to_bring_another_dashboards_data_into_a_chart(model_world, provider):
+    shop = await open_shop(model_world)
+    chart = await save(shop, by("customer_id"))
+    provider.script(Reply(Call("change_chart", {"patch": {"x": "customer.name"}})), Reply("Proposed."))
+    turn = await shop.owner.ask("By name", activeChartId=chart["id"])
+    assert (await shop.owner.chart(chart["id"], "version"))["version"] == 1
+    (action,) = (part["action"] for part in turn["reply"]["parts"] if "action" in part)
+    await shop.owner.do("decideAction", actionId=action["id"], approve=True)
+    assert (await shop.owner.chart(chart["id"], "data { rows }"))["data"]["rows"] == BY_NAME
