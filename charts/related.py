@@ -59,10 +59,10 @@ def model_of(dataset: Dataset, columns: tuple[Column, ...] | None = None) -> Dat
 
 def columns_in(models: Sequence[DatasetModel], today: date) -> tuple[Column, ...]:
     """The usable columns of the first model."""
-    first = models[0]
-    if len(models) == 1 and not first.formulas:
+    first, by_id = models[0], {model.id: model for model in models}
+    if not first.formulas and not any(each.other_dataset_id in by_id for each in first.relations):
         return first.columns
-    return usable_columns({model.id: model for model in models}, first.id, today)
+    return usable_columns(by_id, first.id, today)
 
 
 def columns_with(dataset: Dataset, related: Sequence[Dataset]) -> tuple[Column, ...]:

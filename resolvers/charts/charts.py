@@ -21,7 +21,6 @@ from chartside.resolvers.context import Context
 from chartside.resolvers.paging import Page, PageRequest, numbered_range
 from chartside.resolvers.results import Deleted
 
-from .chart_data import chart_table as chart_table
 from .chart_data import given_spec
 
 

@@ -162,6 +162,11 @@ async def test_joined_charts_agree(shared_world, tables):
     assert [(spec, got) for (spec, rows), got in zip(CASES, results, strict=True) if got != rows] == []
 
 
+async def test_a_dataset_is_related_to_itself(shared_world, tables):
+    rows = await run(shared_world.owner, tables["people"], table("chief.name", "count(*)"))
+    assert rows == [["Ann", 2], ["Big Ann", 1], [None, 3]]
+
+
 async def test_datasets_in_different_places_are_not_related(shared_world, kind, tables):
     outcome = await shared_world.owner.attempt(
         "relateDatasets",
