@@ -15,7 +15,7 @@ from .formulas.names import Names, UnknownColumn, is_measure
 from .formulas.parse import parse_formula
 from .formulas.tree import Join, Node, Op, joins_of
 from .shape import COUNTS, DATES, FRACTIONS, base_name, effective, measure_name
-from .spec import Aggregate, ChartSpec, Filter, Measure
+from .spec import Aggregate, CalculationKind, ChartSpec, Filter, Measure, TimeGrain
 
 _NAMES_LISTED = 50
 
@@ -78,11 +78,11 @@ def _make_plan(spec: ChartSpec, columns: tuple[Column, ...], today: date) -> Pla
         None if name is None else _row_column(names, name, field)
         for name, field in ((spec.x, "spec.x"), (spec.series, "spec.series"))
     )
-    measures = tuple(_measure(names, measure) for measure in spec.measures)
+    shown = effective(spec)
+    measures = tuple(_measure(names, _in_grain(measure, shown.time_grain)) for measure in spec.measures)
     filters = tuple((rule, _row_column(names, rule.column, "spec.filters")) for rule in spec.filters)
     used += [each for each in (x, series) if each]
     used += [column for _, column in filters] + [each for m in measures for each in m.node.columns()]
-    shown = effective(spec)
     return Plan(
         shown,
         x if shown.x else None,
@@ -124,6 +124,16 @@ def _row_column(names: Names, name: str, field: str) -> Column:
             field, f'"{name}" is worked out for groups, so it can be a measure, or in resultFilters.'
         )
     return column
+
+
+def _in_grain(measure: Measure, grain: TimeGrain | None) -> Measure:
+    """A chart of years cannot look back three months. It counts its own periods instead, and its name says so."""
+    how, order = measure.calculation, list(TimeGrain)
+    if not (how and how.unit and grain) or order.index(how.unit) >= order.index(grain):
+        return measure
+    periods = how.periods if how.kind is CalculationKind.MOVING_AVERAGE else None
+    fitted = how.model_copy(update={"unit": grain, "periods": periods})
+    return measure.model_copy(update={"calculation": fitted})
 
 
 def _measure(names: Names, measure: Measure) -> PlannedMeasure:

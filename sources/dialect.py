@@ -178,7 +178,8 @@ class Dialect(ABC):
 
     def date_part(self, part: str, moment: Sql) -> Sql:
         """A whole number. Weeks are ISO's, `doy` is the day of the year, and `isodow` counts from 1 for Monday."""
-        return exp.cast(call("date_part", part, moment), "int")
+        number = call("date_part", part, moment)
+        return exp.cast(call("floor", number) if part == "second" else number, "int")
 
     def added(self, moment: Sql, count: Sql, unit: str) -> Sql:
         """Some minutes, days or months later. A date may come back with a time."""

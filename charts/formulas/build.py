@@ -20,6 +20,7 @@ HOLDS = {
     DATE: "dates",
     DATETIME: "dates with times",
 }
+TIME_PARTS = ("hour", "minute", "second")
 NULL = Node(Op.LITERAL, None)
 
 
@@ -97,12 +98,37 @@ def arithmetic(op: Op, left: Node, right: Node) -> Node:
 
 def _converts(unit: Column, *factors: Node) -> bool:
     """Whether a factor depends on the currency, as an exchange rate does. The product is then in one currency."""
-    return any(
-        used == unit or (isinstance(used, JoinedColumn) and used.join.column == unit)
-        for factor in factors
-        if not factor.unit
-        for used in factor.columns()
-    )
+    return any(not factor.unit and _depends_on(unit, factor) for factor in factors)
+
+
+def _depends_on(unit: Column, node: Node) -> bool:
+    """Reading an amount does not count, and neither does partitioning by its currency."""
+    if isinstance(used := node.detail, Column):
+        return used == unit or (isinstance(used, JoinedColumn) and used.join.column == unit)
+    return node.op is not Op.WINDOW and any(_depends_on(unit, each) for each in node.arguments)
+
+
+def plus(left: Node, right: Node) -> Node:
+    return arithmetic(Op.ADD, left, right)
+
+
+def minus(left: Node, right: Node) -> Node:
+    return arithmetic(Op.SUBTRACT, left, right)
+
+
+def times(left: Node, right: Node) -> Node:
+    return left if right == literal(1) else arithmetic(Op.MULTIPLY, left, right)
+
+
+def divided(left: Node, right: Node) -> Node:
+    return arithmetic(Op.DIVIDE, left, right)
+
+
+def as_number(value: Node) -> Node:
+    """True is 1, and false is 0."""
+    if value.type is BOOLEAN:
+        return case([(value, literal(1)), (logic(Op.NOT, value), literal(0))])
+    return number(value)
 
 
 def of_number(op: Op, operand: Node, detail: int | None = None) -> Node:
@@ -142,8 +168,10 @@ def case(branches: Sequence[tuple[Node, Node]], otherwise: Node = NULL) -> Node:
     conditions = [expect(condition, BOOLEAN) for condition, _ in branches]
     unit = one_unit(results)
     # "case when currency = 'EUR' then amount * 25 else amount end" converts to one currency.
-    asks_unit = any(node.detail == unit for condition in conditions for node in condition.walk())
-    if unit and asks_unit and any(each.op in (Op.MULTIPLY, Op.DIVIDE) for each in results):
+    # With one amount among its results, a case only picks rows.
+    amounts = {each for each in results if each.unit}
+    has_rates = len(amounts) > 1 and any(each.op in (Op.MULTIPLY, Op.DIVIDE) for each in amounts)
+    if unit and has_rates and any(_depends_on(unit, each) for each in conditions):
         unit = None
     in_turn = [node for pair in zip(conditions, results, strict=False) for node in pair]
     return Node(Op.CASE, kind, (*in_turn, results[-1]), unit=unit) if kind else NULL
@@ -189,7 +217,7 @@ def as_text(value: Node) -> Node:
 
 def date_part(part: str, value: Node) -> Node:
     value = moment(value)
-    if part in ("hour", "minute") and value.type is DATE:
+    if part in TIME_PARTS and value.type is DATE:
         raise FormulaError(f"dates without times have no {part}")
     return Node(Op.DATE_PART, NUMBER, (value,), part)
 
@@ -220,5 +248,5 @@ def aggregate(how: Aggregate, operand: Node | None) -> Node:
         raise FormulaError("an aggregate cannot stand inside another")
     if how in (Aggregate.COUNT, Aggregate.COUNT_DISTINCT):
         return Node(Op.AGGREGATE, NUMBER, (expect(operand, *ColumnType),), how)
-    operand = expect(operand, *ColumnType) if how in (Aggregate.MIN, Aggregate.MAX) else number(operand)
+    operand = expect(operand, *ColumnType) if how in (Aggregate.MIN, Aggregate.MAX) else as_number(operand)
     return Node(Op.AGGREGATE, operand.type, (operand,), how, operand.unit)

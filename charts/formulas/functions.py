@@ -1,32 +1,19 @@
 """The functions that a formula may call. Most are written in terms of a few operations that every database has."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from decimal import Decimal
 from functools import partial, reduce
 from typing import NamedTuple
 
 from chartside.charts.spec import Aggregate
-from chartside.core.months import ENGLISH_MONTHS, ENGLISH_WEEKDAYS
 
-from . import build
-from .build import DATETIME, NUMBER, TEXT, FormulaError, literal
+from . import build, dates
+from .build import BOOLEAN, NUMBER, TEXT, FormulaError, literal
 from .tree import Node, Op
 
 _MAX_TEXT_LENGTH = 1_000_000
 _LN_10 = Decimal("2.302585092994046")
 _E = Decimal("2.718281828459045")
-_GRAINS = ("hour", "day", "week", "month", "quarter", "year")
-_PARTS = ("year", "quarter", "month", "week", "day", "doy", "isodow", "dow", "hour", "minute")
-_PART_NAMES = {"dayofweek": "dow", "dayofyear": "doy", "dayofmonth": "day", "weekofyear": "week"}
-_STEPS = {
-    "minute": ("minute", 1),
-    "hour": ("minute", 60),
-    "day": ("day", 1),
-    "week": ("day", 7),
-    "month": ("month", 1),
-    "quarter": ("month", 3),
-    "year": ("month", 12),
-}
 
 
 class Function(NamedTuple):
@@ -34,29 +21,6 @@ class Function(NamedTuple):
     fewest: int
     most: int
     build: Callable[..., Node]
-
-
-def _plus(left: Node, right: Node) -> Node:
-    return build.arithmetic(Op.ADD, left, right)
-
-
-def _minus(left: Node, right: Node) -> Node:
-    return build.arithmetic(Op.SUBTRACT, left, right)
-
-
-def _times(left: Node, factor: int) -> Node:
-    return left if factor == 1 else build.arithmetic(Op.MULTIPLY, left, literal(factor))
-
-
-def _word(node: Node, allowed: Sequence[str]) -> str:
-    word = (
-        node.detail.lower().removesuffix("s")
-        if node.op is Op.LITERAL and isinstance(node.detail, str)
-        else ""
-    )
-    if (word := _PART_NAMES.get(word, word)) not in allowed:
-        raise FormulaError(f"the unit must be one of {', '.join(allowed)}, in single quotes")
-    return word
 
 
 def _constant(node: Node, low: int, high: int) -> int:
@@ -72,6 +36,24 @@ def _round(value: Node, places: Node | None = None) -> Node:
 
 def _power(base: Node, exponent: Node) -> Node:
     return Node(Op.POWER, NUMBER, (build.number(base), build.number(exponent)), unit=base.unit)
+
+
+def _root(value: Node) -> Node:
+    return _power(value, literal(Decimal("0.5")))
+
+
+def _count_if(condition: Node) -> Node:
+    return build.aggregate(Aggregate.COUNT, build.case([(build.expect(condition, BOOLEAN), literal(1))]))
+
+
+def _variance(correction: int, value: Node) -> Node:
+    """(n Σx² - (Σx)²) / (n (n - correction)). Its sums are exact, so the subtraction loses no digits."""
+    count, total = build.aggregate(Aggregate.COUNT, value), build.aggregate(Aggregate.SUM, value)
+    squares = build.aggregate(Aggregate.SUM, build.times(value, value))
+    spread = build.minus(build.times(count, squares), build.times(total, total))
+    # Quotients are floats, whose rounding could leave a spread of zero just below it.
+    spread = build.of_number(Op.ABS, spread)
+    return build.divided(spread, build.times(count, build.minus(count, literal(correction))))
 
 
 def _extreme(sign: str, *values: Node) -> Node:
@@ -95,7 +77,7 @@ def _substring(text: Node, start: Node, length: Node | None = None) -> Node:
 
 def _right(text: Node, length: Node) -> Node:
     count = _constant(length, 0, _MAX_TEXT_LENGTH)
-    start = _extreme(">", _minus(build.of_text(Op.LENGTH, text), literal(count - 1)), literal(1))
+    start = _extreme(">", build.minus(build.of_text(Op.LENGTH, text), literal(count - 1)), literal(1))
     return Node(Op.SUBSTRING, TEXT, (build.expect(text, TEXT), start, literal(count)))
 
 
@@ -115,51 +97,6 @@ def _replace(text: Node, old: Node, new: Node) -> Node:
     return replaced
 
 
-def _part(name: str, value: Node) -> Node:
-    if name == "dow":  # from 0 for Sunday
-        return build.arithmetic(Op.REMAINDER, build.date_part("isodow", value), literal(7))
-    return build.date_part(name, value)
-
-
-def _named(part: str, names: Sequence[str], value: Node) -> Node:
-    number = build.date_part(part, value)
-    return build.case(
-        [(build.compare("=", number, literal(n)), literal(name)) for n, name in enumerate(names, 1)]
-    )
-
-
-def date_add(unit: Node, count: Node, value: Node) -> Node:
-    step, factor = _STEPS[_word(unit, list(_STEPS))]
-    return build.date_add(value, _times(count, factor), step)
-
-
-def date_diff(unit: Node, start: Node, end: Node) -> Node:
-    """How many times a new period begins between the two."""
-    word, moments = _word(unit, list(_STEPS)), (build.moment(start), build.moment(end))
-
-    def change_in(part: str) -> Node:
-        first, last = (
-            build.date_part(part, each)
-            if each.type is DATETIME or part not in ("hour", "minute")
-            else literal(0)
-            for each in moments
-        )
-        return _minus(last, first)
-
-    if word == "week":
-        days = build.days_between(*(build.period_start("week", each) for each in moments))
-        return _round(build.arithmetic(Op.DIVIDE, days, literal(7)))
-    if word in ("year", "quarter", "month"):
-        years = change_in("year")
-        return (
-            years if word == "year" else _plus(_times(years, 12 if word == "month" else 4), change_in(word))
-        )
-    total = build.days_between(*moments)
-    for part, factor in (("hour", 24), ("minute", 60))[: ("day", "hour", "minute").index(word)]:
-        total = _plus(_times(total, factor), change_in(part))
-    return total
-
-
 def _of_one(name: str, make: Callable[[Node], Node], operand: str = "number") -> tuple[str, Function]:
     return name, Function(f"{name}({operand})", 1, 1, make)
 
@@ -171,7 +108,7 @@ FUNCTIONS: dict[str, Function] = {
     "round": Function("round(number, places)", 1, 2, _round),
     "mod": Function("mod(number, divisor)", 2, 2, partial(build.arithmetic, Op.REMAINDER)),
     "power": Function("power(number, exponent)", 2, 2, _power),
-    "sqrt": Function("sqrt(number)", 1, 1, lambda value: _power(value, literal(Decimal("0.5")))),
+    "sqrt": Function("sqrt(number)", 1, 1, _root),
     "exp": Function("exp(number)", 1, 1, partial(_power, literal(_E))),
     "log10": Function(
         "log10(number)",
@@ -195,19 +132,23 @@ FUNCTIONS: dict[str, Function] = {
     "left": Function("left(text, length)", 2, 2, lambda text, length: _substring(text, literal(1), length)),
     "right": Function("right(text, length)", 2, 2, _right),
     "replace": Function("replace(text, 'old', 'new')", 3, 3, _replace),
-    **dict(_of_one(name, partial(_part, name), "date") for name in _PARTS),
-    "dayname": Function("dayname(date)", 1, 1, partial(_named, "isodow", ENGLISH_WEEKDAYS)),
-    "monthname": Function("monthname(date)", 1, 1, partial(_named, "month", ENGLISH_MONTHS)),
+    **dict(_of_one(name, partial(dates.part, name), "date") for name in dates.PARTS),
+    "dayname": Function("dayname(date)", 1, 1, dates.day_name),
+    "monthname": Function("monthname(date)", 1, 1, dates.month_name),
     "date": Function("date(date)", 1, 1, partial(build.period_start, "day")),
-    "date_part": Function(
-        "date_part('month', date)", 2, 2, lambda unit, value: _part(_word(unit, _PARTS), value)
-    ),
-    "date_trunc": Function(
-        "date_trunc('month', date)", 2, 2, lambda unit, value: build.period_start(_word(unit, _GRAINS), value)
-    ),
-    "date_add": Function("date_add('month', count, date)", 3, 3, date_add),
-    "date_diff": Function("date_diff('day', start, end)", 3, 3, date_diff),
+    "date_part": Function("date_part('month', date)", 2, 2, dates.date_part),
+    "date_trunc": Function("date_trunc('month', date)", 2, 2, dates.date_trunc),
+    "date_add": Function("date_add('month', count, date)", 3, 3, dates.date_add),
+    "date_diff": Function("date_diff('day', start, end)", 3, 3, dates.date_diff),
+    "strftime": Function("strftime(date, '%Y-%m')", 2, 2, dates.strftime),
+    "to_char": Function("to_char(date, 'YYYY-MM')", 2, 2, dates.to_char),
+    "count_if": Function("count_if(condition)", 1, 1, _count_if),
+    "stddev": Function("stddev(number)", 1, 1, lambda value: _root(_variance(1, value))),
+    "stddev_pop": Function("stddev_pop(number)", 1, 1, lambda value: _root(_variance(0, value))),
+    "variance": Function("variance(number)", 1, 1, partial(_variance, 1)),
+    "var_pop": Function("var_pop(number)", 1, 1, partial(_variance, 0)),
 }
+TAKE_A_UNIT = ("date_part", "date_trunc", "date_add", "date_diff")
 
 AGGREGATES = {
     "sum": Aggregate.SUM,
@@ -220,7 +161,7 @@ AGGREGATES = {
 RANKINGS = ("row_number", "rank", "dense_rank")
 
 SYNONYMS = {
-    **_PART_NAMES,
+    **dates.PART_SYNONYMS,
     "ceiling": "ceil",
     "pow": "power",
     "log": "log10",
@@ -233,4 +174,22 @@ SYNONYMS = {
     "dateadd": "date_add",
     "average": "avg",
     "mean": "avg",
+    "nvl": "coalesce",
+    "datepart": "date_part",
+    "datetrunc": "date_trunc",
+    "countif": "count_if",
+    "stddev_samp": "stddev",
+    "stdev": "stddev",
+    "var_samp": "variance",
+}
+
+# What to do instead, for functions that people often reach for.
+INSTEAD = {
+    **dict.fromkeys(("now", "today", "getdate"), "Use current_date."),
+    **dict.fromkeys(("lag", "lead"), "Give the measure the calculation DIFFERENCE or PERCENT_CHANGE."),
+    **dict.fromkeys(("sumif", "sum_if"), "Write sum(number) filter (where condition)."),
+    **dict.fromkeys(("countd", "count_distinct"), "Write count(distinct column)."),
+    **dict.fromkeys(("date_format", "format_date"), "Use strftime(date, '%Y-%m')."),
+    **dict.fromkeys(("contains", "starts_with", "ends_with"), "Use like, as in name like 'A%'."),
+    "weekday": "Use dayname(date), or isodow(date), which counts from 1 for Monday.",
 }

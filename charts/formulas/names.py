@@ -1,5 +1,6 @@
 """What names stand for: a dataset's columns, those of related datasets, and named formulas."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import fields, replace
@@ -23,10 +24,10 @@ MAX_USABLE_COLUMNS = 5_000
 
 class UnknownColumn(FormulaError):
     def __init__(self, name: str, known: Sequence[str]) -> None:
-        hint = (
-            did_you_mean(name, known)
-            or " Text goes in single quotes, and a name with spaces in double quotes."
-        )
+        # Without quotes, Sub-Category reads as Sub minus Category.
+        longer = next((each for each in known if re.match(rf"{re.escape(name)}[^\w.]", each, re.I)), None)
+        hint = f' Write "{longer}" in double quotes.' if longer else did_you_mean(name, known)
+        hint = hint or " Text goes in single quotes, and a name with spaces in double quotes."
         super().__init__(f'there is no column "{name}".{hint}')
         self.name = name
 
@@ -82,15 +83,20 @@ class Names:
         return build.column(column, self._columns.get(column.unit_column or ""))
 
     def value_named(self, name: str) -> Node:
-        """As in SQL, letter case need not match where that leaves one column."""
+        """Letter case need not match, and order_date finds "Order Date", where that leaves one column."""
         if name not in self._columns and name not in self._formulas:
             alike = [each for each in self.all() if each.casefold() == name.casefold()]
+            alike = alike or [each for each in self.all() if _snake_case(each) == name.casefold()]
             if len(alike) != 1:
                 raise UnknownColumn(name, self.all())
             name = alike[0]
         column = self.column(name)
         assert column is not None
         return self.value_of(column)
+
+
+def _snake_case(name: str) -> str:
+    return re.sub("[ -]", "_", name.casefold())
 
 
 def usable_columns(models: Mapping[str, DatasetModel], dataset_id: str, today: date) -> tuple[Column, ...]:

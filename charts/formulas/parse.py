@@ -1,21 +1,20 @@
-"""Parses a formula with sqlglot, and rebuilds it from the few kinds of node that are allowed."""
+"""Rebuilds a formula from the few kinds of node that are allowed."""
 
 from collections.abc import Callable
 from datetime import date
 from decimal import Decimal, InvalidOperation
-from functools import lru_cache
-from typing import Any, ClassVar, Protocol
+from typing import Protocol
 
-import sqlglot
-from sqlglot import exp, parser, tokens
+from sqlglot import exp
 
 from chartside.charts.spec import Aggregate
 from chartside.core.suggestions import did_you_mean
 from chartside.sources.source import ColumnType
 
-from . import build
+from . import build, dates
 from .build import BOOLEAN, DATE, DATETIME, NUMBER, TEXT, FormulaError, literal
-from .functions import AGGREGATES, FUNCTIONS, RANKINGS, SYNONYMS, date_add, date_diff
+from .functions import AGGREGATES, FUNCTIONS, INSTEAD, RANKINGS, SYNONYMS, TAKE_A_UNIT
+from .syntax import Formulas, PlacedError, read_syntax
 from .tree import Node, Op, Window
 
 MAX_FORMULA_LENGTH = 4_000
@@ -25,6 +24,13 @@ _MAX_DIGITS = 18  # on either side of a number's point
 
 _SIGNS: dict[type, str] = {exp.EQ: "=", exp.NEQ: "<>", exp.LT: "<", exp.LTE: "<=", exp.GT: ">", exp.GTE: ">="}
 _ARITHMETIC: dict[type, Op] = {exp.Mul: Op.MULTIPLY, exp.Div: Op.DIVIDE, exp.Mod: Op.REMAINDER}
+_USUAL_ADVICE = "A formula is made of columns, values, operators, CASE and functions"
+_ADVICE: dict[type, str] = {
+    exp.BitwiseXor: "Write power(number, exponent)",
+    exp.CurrentTimestamp: "Use current_date",
+    exp.Distinct: "Only count takes DISTINCT",
+    exp.WithinGroup: "Of the percentiles, there is only median(number)",
+}
 
 
 class Names(Protocol):
@@ -37,53 +43,12 @@ class Names(Protocol):
         """Raises FormulaError if there is none."""
 
 
-class _Formulas(sqlglot.Dialect):
-    """Standard SQL in which every call stays a name with its arguments, as it was written."""
-
-    class Tokenizer(tokens.Tokenizer):
-        IDENTIFIERS: ClassVar[Any] = ['"', "`"]
-
-    class Parser(parser.Parser):
-        FUNCTIONS: ClassVar[Any] = {}
-        FUNCTION_PARSERS: ClassVar[Any] = {
-            name: parser.Parser.FUNCTION_PARSERS[name] for name in ("CAST", "EXTRACT")
-        }
-
-
-class PlacedError(FormulaError):
-    """Already names its place."""
-
-
-@lru_cache(maxsize=1024)
-def _parsed(text: str) -> exp.Expr:
+def parse_formula(text: str, names: Names) -> Node:
+    """Raises FormulaError, which names the place."""
     if len(text) > MAX_FORMULA_LENGTH:
         raise PlacedError(f"it has {len(text):,} characters, and the limit is {MAX_FORMULA_LENGTH:,}")
     try:
-        parsed = _Formulas().parse_into(exp.Condition, text)
-    except sqlglot.ParseError as error:
-        found = error.errors[0] if error.errors else {}
-        if isinstance(error.__cause__, RecursionError):
-            raise PlacedError("it is nested too deeply") from None
-        place = f"at character {len(found['start_context']) + 1}, `{found['highlight']}`" if found else "here"
-        raise PlacedError(
-            f"{place}, this is not an SQL expression. Put a name that has spaces in double quotes, "
-            "text in single quotes, and close every bracket"
-        ) from None
-    except sqlglot.TokenError:
-        raise PlacedError("a quote or a comment is not closed") from None
-    except RecursionError:
-        raise PlacedError("it is nested too deeply") from None
-    except (sqlglot.errors.SqlglotError, ValueError, TypeError, AttributeError, IndexError):
-        parsed = []  # sqlglot's parser is not made for every text
-    if len(parsed) != 1 or parsed[0] is None:
-        raise PlacedError("it must be one SQL expression, such as revenue - cost")
-    return parsed[0]
-
-
-def parse_formula(text: str, names: Names) -> Node:
-    """Raises FormulaError, which names the place."""
-    try:
-        return _Checker(names).node(_parsed(text))
+        return _Checker(names).node(read_syntax(text))
     except RecursionError:
         raise PlacedError("it is nested too deeply") from None
 
@@ -102,14 +67,12 @@ class _Checker:
         try:
             read = _READERS.get(type(source))
             if read is None:
-                raise FormulaError(
-                    "this is not allowed. A formula is made of columns, values, operators, CASE and functions"
-                )
+                raise FormulaError(f"this is not allowed. {_ADVICE.get(type(source), _USUAL_ADVICE)}")
             node = read(self, source)
         except PlacedError:
             raise
         except FormulaError as error:
-            shown = source.sql(_Formulas(), comments=False, normalize_functions=False)
+            shown = source.sql(Formulas(), comments=False, normalize_functions=False)
             raise PlacedError(f"at `{shown if len(shown) <= 80 else shown[:79] + '…'}`, {error}") from error
         if node.size > MAX_NODES or node.depth > MAX_DEPTH:
             raise PlacedError(f"it has more than {MAX_NODES:,} parts, or more than {MAX_DEPTH} levels")
@@ -151,7 +114,7 @@ class _Checker:
         if isinstance(interval := source.expression, exp.Interval):
             _only(interval, "this", "unit")
             count = self.node(exp.Literal.number(interval.name) if interval.this.is_string else interval.this)
-            return date_add(literal(interval.text("unit")), count if adds else _negated(count), left)
+            return dates.date_add(literal(interval.text("unit")), count if adds else _negated(count), left)
         right = self.node(source.expression)
         if left.type not in (DATE, DATETIME) and right.type not in (DATE, DATETIME):
             return build.arithmetic(Op.ADD if adds else Op.SUBTRACT, left, right)
@@ -161,9 +124,7 @@ class _Checker:
             raise FormulaError(
                 "add a number of days or an interval to a date, as in day + interval '1 month'"
             )
-        if DATETIME in (build.moment(left).type, build.moment(right).type):  # in days, with a fraction
-            return build.arithmetic(Op.DIVIDE, date_diff(literal("minute"), right, left), literal(24 * 60))
-        return build.days_between(right, left)
+        return dates.difference(left, right)
 
     def arithmetic(self, source: exp.Expr) -> Node:
         return build.arithmetic(_ARITHMETIC[type(source)], *self._both(source))
@@ -226,7 +187,7 @@ class _Checker:
         return FUNCTIONS["if"].build(*(self.node(each) for each in arguments if each))
 
     def cast(self, source: exp.Expr) -> Node:
-        _only(source, "this", "to")
+        _only(source, "this", "to", "safe")
         value, wanted = self.node(source.this), source.args["to"]
         if wanted.is_type(*exp.DataType.TEXT_TYPES):
             return build.as_text(value)
@@ -234,15 +195,16 @@ class _Checker:
             return build.period_start("day", value) if wanted.is_type("date") else build.moment(value)
         if not wanted.is_type(*exp.DataType.NUMERIC_TYPES):
             raise FormulaError("a value can be cast to text, date, integer or decimal")
-        if value.type is BOOLEAN:
-            return build.case([(value, literal(1)), (build.logic(Op.NOT, value), literal(0))])
+        if value.type is TEXT:
+            raise FormulaError("a formula cannot read text as a number; change the column's type instead")
+        value = build.as_number(value)
         if wanted.is_type(*exp.DataType.INTEGER_TYPES):
             return FUNCTIONS["round"].build(value)
         places = [self.node(each.this) for each in wanted.expressions[1:2]]
-        return FUNCTIONS["round"].build(value, *places) if places else build.number(value)
+        return FUNCTIONS["round"].build(value, *places) if places else value
 
     def extract(self, source: exp.Expr) -> Node:
-        return FUNCTIONS["date_part"].build(literal(source.name), self.node(source.expression))
+        return dates.date_part(literal(source.name), self.node(source.expression))
 
     def call(self, source: exp.Expr) -> Node:
         name = _function_name(source)
@@ -252,13 +214,15 @@ class _Checker:
             raise FormulaError(f"write {name}() over (partition by … order by …)")
         if name not in FUNCTIONS:
             known = [*AGGREGATES, *FUNCTIONS]
-            raise FormulaError(
-                f"there is no function {name}.{did_you_mean(name, known)} The functions are {', '.join(known)}"
-            )
-        function = FUNCTIONS[name]
-        if not function.fewest <= len(source.expressions) <= function.most:
+            listed = f"{did_you_mean(name, known)} The functions are {', '.join(known)}".lstrip()
+            raise FormulaError(f"there is no function {name}. {INSTEAD.get(name, listed)}")
+        function, arguments = FUNCTIONS[name], list(source.expressions)
+        if not function.fewest <= len(arguments) <= function.most:
             raise FormulaError(f"write {function.usage}")
-        return function.build(*map(self.node, source.expressions))
+        if name in TAKE_A_UNIT:
+            # It may be written without quotes. It is checked first, since other databases put it last.
+            arguments[0] = exp.Literal.string(dates.unit_named(arguments[0].name))
+        return function.build(*map(self.node, arguments))
 
     def _aggregated(self, source: exp.Expr) -> tuple[Aggregate, Node | None]:
         """For an aggregate's call, with or without FILTER."""
@@ -291,9 +255,13 @@ class _Checker:
             sorted_by = [build.expect(self.node(each.this), *ColumnType) for each in ordering]
             descending = tuple(bool(each.args.get("desc")) for each in ordering)
             return _window(Window(name, False, descending), NUMBER, [*keys, *sorted_by])
+        if ordering and name in ("lag", "lead"):
+            raise FormulaError(f"there is no function {name}. {INSTEAD[name]}")
         if ordering:
             raise FormulaError("for a running total or a moving average, give the measure a calculation")
         how, operand = self._aggregated(source.this)
+        if operand and operand.has(Op.AGGREGATE):
+            raise FormulaError("for a share of the whole, give the measure the calculation SHARE_OF_TOTAL")
         if how in (Aggregate.MEDIAN, Aggregate.COUNT_DISTINCT):
             raise FormulaError("OVER takes sum, avg, min, max, count, row_number, rank or dense_rank")
         total = build.aggregate(how, operand)
@@ -309,7 +277,7 @@ class _Checker:
             )
 
         if how is Aggregate.AVERAGE:
-            return build.arithmetic(Op.DIVIDE, over("sum", NUMBER), over("count", NUMBER))
+            return build.divided(over("sum", NUMBER), over("count", NUMBER))
         return over(how.lower(), total.type)
 
 
@@ -355,6 +323,7 @@ _READERS: dict[type, Callable[[_Checker, exp.Expr], Node]] = {
     exp.Case: _Checker.case,
     exp.If: _Checker.if_call,
     exp.Cast: _Checker.cast,
+    exp.TryCast: _Checker.cast,
     exp.Extract: _Checker.extract,
     exp.Anonymous: _Checker.call,
     exp.Filter: _Checker.filtered,

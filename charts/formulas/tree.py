@@ -42,7 +42,7 @@ class Op(Enum):
     SUBSTRING = auto()  # the text, a start from 1, and a length
     REPLACE = auto()
 
-    DATE_PART = auto()  # detail: year, quarter, month, week, day, doy, isodow, hour or minute
+    DATE_PART = auto()  # detail: year, quarter, month, week, day, doy, isodow, hour, minute or second
     PERIOD_START = auto()  # detail: hour, day, week, month, quarter or year
     DATE_ADD = auto()  # detail: minute, day or month
     DAYS_BETWEEN = auto()  # from the first date to the second

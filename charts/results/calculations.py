@@ -5,7 +5,8 @@ On an axis of dates or numbers they count steps of the axis, whether or not thos
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Mapping, Sequence
-from datetime import date, datetime
+from contextlib import suppress
+from datetime import UTC, date, datetime, timedelta, tzinfo
 from decimal import Decimal
 from functools import reduce
 from itertools import accumulate, pairwise
@@ -28,15 +29,30 @@ class Axis(Protocol):
 class TimeAxis(NamedTuple):
     grain: TimeGrain | None  # None only for a running total
     calendar: Calendar
+    zone: tzinfo = UTC  # for hours of moments in time: the team's, whose clocks may skip or repeat one
 
     def back(self, x: date, steps: int, unit: TimeGrain | None) -> date:
         grain = self.grain or TimeGrain.DAY
+        if grain is TimeGrain.HOUR and unit in (None, grain):
+            with suppress(OverflowError):
+                earlier = (self._in_utc(x) - timedelta(hours=steps)).astimezone(self.zone)
+                return period_key(earlier.replace(tzinfo=None), grain, self.calendar)
         if grain is TimeGrain.WEEK and unit in (TimeGrain.QUARTER, TimeGrain.YEAR):
             steps, unit = steps * (52 if unit is TimeGrain.YEAR else 13), None
         return period_key(shifted(as_moment(x), -steps, unit or grain), grain, self.calendar)
 
     def steps(self, first: date, last: date) -> int:
+        if self.grain is TimeGrain.HOUR:
+            with suppress(OverflowError):
+                first, last = self._in_utc(first), self._in_utc(last)
         return periods_between(first, last, self.grain or TimeGrain.DAY)
+
+    def exists(self, x: date) -> bool:
+        """False for the hour that the clocks skip in spring."""
+        return self.grain is not TimeGrain.HOUR or self.back(x, 0, None) == x
+
+    def _in_utc(self, x: date) -> datetime:
+        return as_moment(x).replace(tzinfo=self.zone).astimezone(UTC)
 
     def restart(self, x: date, every: TimeGrain) -> date:
         start = as_moment(period_key(x, every, self.calendar))

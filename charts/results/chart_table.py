@@ -1,34 +1,31 @@
 """Computes a chart's table: its groups, the rest as "Other", its totals, and what a reader should know about it."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
-from datetime import date, datetime
+from datetime import datetime
 from decimal import Decimal
 from typing import Any
 from zoneinfo import ZoneInfo
 
 from chartside.charts import filters
-from chartside.charts.compiler.query import Condition, Key, Members, Query, column_of
+from chartside.charts.compiler.query import Condition, Key, Query, column_of
 from chartside.charts.formulas import build
 from chartside.charts.periods import Calendar
 from chartside.charts.plan import Plan
 from chartside.charts.shape import DATES, stacking
 from chartside.charts.spec import Filter, Stacking
 from chartside.charts.traits import TRAITS
-from chartside.core.errors import Failure
 from chartside.sources.source import Cell, Column, ColumnType, Note, Source, Table, Totals
 
 from .dimensions import Dimension, by_bin, by_column, by_part, usual_bin_width
-from .frames import MAX_ROWS, Evaluator, is_share
+from .frames import MAX_ROWS, Evaluator, follows_order
 from .groups import GroupReader
 from .measures import as_total
-from .selection import Selection, Selector, calculate_in_order
-from .spans import allowed_spans, covers, data_span
+from .partial_periods import partial_note, partial_periods
+from .rest import REST, with_rest
+from .selection import Selection, Selector
 from .tables import as_cells, table_of
-from .units import EACH_GROUP, MixedUnits, check_groups, refuse_mixed
-
-_REST = object()
+from .units import EACH_GROUP, MixedUnits, refuse_mixed
 
 
 def read_conditions(plan: Plan, time_zone: str, now: datetime, calendar: Calendar) -> tuple[Condition, ...]:
@@ -75,6 +72,8 @@ async def chart_table(reader: GroupReader, source: Source, plan: Plan, base: Que
 
 
 class _Assembly:
+    """Turns the selected groups into the table that a client gets."""
+
     def __init__(
         self, evaluator: Evaluator, plan: Plan, dimensions: Sequence[Dimension], selection: Selection
     ):
@@ -89,27 +88,31 @@ class _Assembly:
 
     async def table(self, now: datetime) -> Table:
         plan, selection = self._plan, self._selection
-        rows = (
-            await self._with_rest() if plan.spec.group_rest and plan.measures[0].grouped else selection.rows
-        )
-        is_cut = len(rows) > MAX_ROWS or (
-            not selection.frame.groups.complete and not selection.other_xs and self._all_asked()
-        )
+        rows, grouped = selection.rows, plan.measures[0].grouped
+        if plan.spec.group_rest and grouped:
+            rows = await with_rest(self._evaluator, plan, self._keys, selection)
+        is_whole = selection.frame.groups.complete
+        is_cut = len(rows) > MAX_ROWS or (not is_whole and not selection.other_xs and self._wants_more())
         rows = rows[:MAX_ROWS]
         values = [[row[place] for row in rows] for place in range(len(self._keys) + len(plan.measures))]
         texts = {cell for cells in values[: len(self._keys)] for cell in cells if isinstance(cell, str)}
-        rest_label = next(
-            label
-            for label in (f"Other{'*' * count}" for count in range(len(texts) + 1))
-            if label not in texts
-        )
+        rest_label = "Other"
+        while rest_label in texts:
+            rest_label += "*"
         columns = [measure.column for measure in plan.measures]
         for place, dimension in reversed(list(enumerate(self._dimensions))):
             column, values[place] = _shown(dimension, values[place], rest_label)
             columns.insert(0, column)
-        partial = await self._partial_periods(now)
-        grain = self._keys[0].grain if self._keys else None
-        notes = [_partial_note(partial, str(grain))] if partial else []
+        grain, partial = self._keys[0].grain if self._keys else None, []
+        if grain and grouped:
+            partial = await partial_periods(self._evaluator, self._keys[0].column, grain, self._xs, now)
+        notes = [partial_note(partial, str(grain))] if partial else []
+        if selection.sorted_in_part:
+            message = (
+                f"There are over {MAX_ROWS:,} values to sort, so these are among the first by character code, "
+                "in which capitals come before small letters, and 10 before 2."
+            )
+            notes.append(Note("sorted_in_part", message))
         if selection.frame.has_gaps:
             notes.append(
                 Note("gaps_not_filled", "Periods without rows are left out, as there are too many to list.")
@@ -120,61 +123,14 @@ class _Assembly:
             totals=await self._totals(),
             partial_periods=tuple(each.isoformat() for each in partial),
             bin_width=self._dimensions[0].bin_width if self._dimensions else None,
-            rest_label=rest_label if any(_REST in row[: len(self._keys)] for row in rows) else None,
+            rest_label=rest_label if any(REST in row[: len(self._keys)] for row in rows) else None,
             first_month=self._evaluator.base.calendar.first_month,
         )
 
-    def _all_asked(self) -> bool:
+    def _wants_more(self) -> bool:
         """Whether the chart wanted more rows than it has, as opposed to its limit being met."""
         limit = self._plan.spec.limit
         return limit is None or len(self._selection.rows if len(self._keys) < 2 else self._xs) < limit
-
-    async def _rest(self, keys: tuple[Key, ...], *members: Members) -> list[list[Any]]:
-        along_x = keys[:1] == self._keys[:1]
-        frame = await self._evaluator.frame(
-            keys, self._plan.measures, members, xs=self._xs if along_x else None
-        )
-        check_groups(self._plan.spec, self._plan.measures, frame.groups)
-        return frame.rows
-
-    async def _with_rest(self) -> list[list[Any]]:
-        """Adds what the limits left out, worked out from its rows, as a last x value and a last series."""
-        selection, width = self._selection, len(self._keys)
-        other_xs, other_series = selection.other_xs, selection.other_series
-        rows = list(selection.rows)
-        if other_series:
-            shown_xs = (
-                (Members(self._keys[0], tuple(self._xs)),) if other_xs or self._plan.result_filters else ()
-            )
-            rest = await self._rest(self._keys[:1], other_series, *shown_xs)
-            rows += [[row[0], _REST, *row[1:]] for row in rest]
-            places = {x: place for place, x in enumerate(self._xs)}
-            rows.sort(key=lambda row: places.get(row[0], len(places)))
-        if other_xs:
-            series = list(dict.fromkeys(tuple(row[1:width]) for row in rows))
-            rest = [
-                [_REST, *row] for row in await self._rest(self._keys[1:], other_xs, *selection.shown_series)
-            ]
-            if other_series:
-                rest += [[_REST, _REST, *row] for row in await self._rest((), other_xs, other_series)]
-            places = {each: place for place, each in enumerate(series)}
-            rows += sorted(
-                rest, key=lambda row: (_REST in row[1:width], places.get(tuple(row[1:width]), len(places)))
-            )
-        self._calculate_in_order(rows)
-        return rows
-
-    def _calculate_in_order(self, rows: list[list[Any]]) -> None:
-        """Along text, the rest takes its turn like any group. Along dates or numbers, an x of "Other" has no place."""
-        width = len(self._keys)
-        uncalculated = {tuple(row[:width]): row for row in self._selection.frame.rows}
-        for place, measure in enumerate(self._plan.measures, width):
-            if measure.spec.calculation and not is_share(measure) and not self._evaluator.is_spaced:
-                plain = [list(uncalculated.get(tuple(row[:width]), row)) for row in rows]
-                calculate_in_order(plain, width, place, measure)
-                for row, calculated in zip(rows, plain, strict=True):
-                    if _REST in row[:width]:
-                        row[place] = None if self._plan.result_filters else calculated[place]
 
     async def _totals(self) -> Totals | None:
         """For a pivot table, and for a picture of shares that does not show all of its whole."""
@@ -210,31 +166,11 @@ class _Assembly:
                 refuse_mixed(frame.groups, [measure], EACH_GROUP, "", "")
             except MixedUnits:
                 cells = [None] * len(cells)
-            in_order = measure.spec.calculation and not is_share(measure) and not self._evaluator.is_spaced
+            in_order = follows_order(measure, self._evaluator)
             columns.append([None] * len(cells) if in_order else as_cells(measure.column, cells))
         return {
             tuple(row[: len(keys)]): list(cells) for row, *cells in zip(frame.rows, *columns, strict=True)
         }
-
-    async def _partial_periods(self, now: datetime) -> list[date]:
-        """Those that a filter cuts through, or in which the data starts or ends."""
-        periods = sorted(x for x in self._xs if x is not None) if self._keys and self._keys[0].grain else []
-        if not periods or not self._plan.measures[0].grouped:
-            return []
-        (column, grain), base = self._keys[0], self._evaluator.base
-        assert grain is not None
-        spans = allowed_spans(base.conditions, column, base.time_zone)
-        partial = {each for each in periods if not covers(spans, each, grain)}
-        with suppress(Failure):  # the chart is worth having without this
-            # Only under the filters on this column, so that other charts share the answer.
-            first, last = await self._evaluator.extent(
-                column, tuple(c for c in base.conditions if c.column == column)
-            )
-            wall_now = now.astimezone(ZoneInfo(base.time_zone)).replace(tzinfo=None)
-            if first and last:
-                covered = [data_span(first, last, grain, base.calendar, wall_now)]
-                partial |= {each for each in (periods[0], periods[-1]) if not covers(covered, each, grain)}
-        return sorted(partial)
 
 
 def _shown(dimension: Dimension, values: list[Any], rest_label: str) -> tuple[Column, list[Any]]:
@@ -242,10 +178,10 @@ def _shown(dimension: Dimension, values: list[Any], rest_label: str) -> tuple[Co
     column, labels = dimension.column, dimension.labels
     if labels:
         values = [labels.get(value, value) for value in values]
-    if _REST not in values:
+    if REST not in values:
         return column, values
-    cells = iter(as_cells(column, [value for value in values if value is not _REST]))
-    texts = [rest_label if value is _REST else _as_text(next(cells)) for value in values]
+    cells = iter(as_cells(column, [value for value in values if value is not REST]))
+    texts = [rest_label if value is REST else _as_text(next(cells)) for value in values]
     return Column(column.name, ColumnType.TEXT), texts
 
 
@@ -253,11 +189,3 @@ def _as_text(cell: Cell) -> str | None:
     if cell is None or isinstance(cell, str):
         return cell
     return str(cell).lower() if isinstance(cell, bool) else f"{Decimal(cell):f}"
-
-
-def _partial_note(periods: Sequence[date], grain: str) -> Note:
-    starts = [each.isoformat() for each in periods]
-    listed = " and ".join(starts) if len(starts) <= 2 else f"{starts[0]} and {len(starts) - 1} more"
-    noun = f"{grain.lower()} that starts" if len(starts) == 1 else f"{grain.lower()}s that start"
-    message = f"The data covers only part of the {noun} on {listed}."
-    return Note("partial_period", message, {"periods": starts[:20], "grain": grain})

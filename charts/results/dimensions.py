@@ -14,6 +14,7 @@ from chartside.core.months import ENGLISH_MONTHS, ENGLISH_WEEKDAYS
 from chartside.sources.source import Column, ColumnType
 
 _USUAL_BINS = 20
+_NARROWEST_BIN = Decimal("1e-9")
 
 
 class Dimension(NamedTuple):
@@ -69,4 +70,4 @@ def usual_bin_width(low: Number | None, high: Number | None, whole_numbers: bool
     least = EXACT.multiply(EXACT.subtract(high, low), 1 / Decimal(_USUAL_BINS))
     widths = (Decimal(f"{digit}e{least.adjusted()}") for digit in (1, 2, 5, 10))
     width = next(each for each in widths if each >= least)
-    return max(width, Decimal(1)) if whole_numbers else width
+    return max(width, Decimal(1) if whole_numbers else _NARROWEST_BIN)

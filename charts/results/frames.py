@@ -2,16 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from datetime import UTC
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from chartside.charts.compiler.query import Condition, Function, Key, Members, Order, Output, Query, Value
-from chartside.charts.formulas.tree import Node
+from chartside.charts.formulas.tree import FormulaColumn, Node
 from chartside.charts.periods import Period, as_moment, period_key, periods_between, shifted
 from chartside.charts.plan import PlannedMeasure
 from chartside.charts.shape import DATES
 from chartside.charts.spec import Calculation, CalculationKind, FilterOperator
 from chartside.core.decimals import EXACT
-from chartside.core.errors import data_unavailable
+from chartside.core.errors import Failure, data_unavailable
 from chartside.sources.source import Column, ColumnType, Source
 
 from .calculations import Axis, NumberAxis, TimeAxis, calculator, common_step, earliest_needed, ratio
@@ -19,11 +21,9 @@ from .dimensions import Dimension
 from .groups import GroupReader, Groups
 from .measures import cells_of, needed_values, unit_bounds, values_of, when_empty, without_calculation
 from .spans import allowed_spans, touches
-from .units import ALL_GROUPS, EACH_SERIES, refuse_mixed
+from .units import EACH_GROUP, check_calculation, refuse_mixed
 
 MAX_ROWS = 10_000
-
-_REMEDY = "Split or filter by"
 
 
 @dataclass(slots=True)
@@ -38,12 +38,23 @@ def is_share(measure: PlannedMeasure) -> bool:
     return how is not None and how.kind is CalculationKind.SHARE_OF_TOTAL
 
 
+def follows_order(measure: PlannedMeasure, evaluator: "Evaluator") -> bool:
+    """Whether its calculation can only be made once the groups are sorted, as in a Pareto chart."""
+    return bool(measure.spec.calculation) and not is_share(measure) and not evaluator.is_spaced
+
+
+def too_many_groups(subject: str, remedy: str) -> Failure:
+    return data_unavailable(f"{subject} would be worked out from more than {MAX_ROWS:,} groups. {remedy}")
+
+
 class Evaluator:
+    """Works out a chart's measures by any of its keys: for its own groups, for "Other", and for totals."""
+
     def __init__(
-        self, reader: GroupReader, source: Source, base: Query, x: Dimension | None, dated: Column | None
+        self, reader: GroupReader, source: Source, base: Query, x: Dimension | None, x_source: Column | None
     ):
-        """`base` holds the chart's filters. `dated` is the column that x was made from."""
-        self._reader, self._source, self.base, self._x, self._dated = reader, source, base, x, dated
+        """`base` holds the chart's filters. `x_source` is the column that x was made from."""
+        self._reader, self._source, self.base, self._x, self._x_source = reader, source, base, x, x_source
 
     @property
     def is_spaced(self) -> bool:
@@ -54,6 +65,11 @@ class Evaluator:
     def is_regular(self) -> bool:
         """Whether x is periods or bins, of which the empty ones are shown too."""
         return self._x is not None and bool(self._x.key.grain or self._x.bin_width)
+
+    def _time_axis(self, key: Key) -> TimeAxis:
+        column = key.column
+        is_instant = not isinstance(column, FormulaColumn) and self._source.dialect.is_instant(column)
+        return TimeAxis(key.grain, self.base.calendar, ZoneInfo(self.base.time_zone) if is_instant else UTC)
 
     async def read(self, query: Query) -> Groups:
         return _with_one_spelling(await self._reader.read(self._source, query))
@@ -80,7 +96,10 @@ class Evaluator:
         xs: Sequence[Any] | None = None,
         fill: bool = True,
     ) -> Frame:
-        """`xs` are the periods to fill; by default, all from the first to the last that has rows."""
+        """`xs` are the periods to fill; by default, all from the first to the last that has rows.
+
+        `having` is only used if there are too many groups to read without it.
+        """
         query = self.query(keys, measures, *extra)._replace(members=members, order=order, limit=limit)
         groups = await self.read(query)
         if having and not groups.complete:
@@ -140,7 +159,8 @@ class Evaluator:
         starts = (
             period_key(shifted(as_moment(first), n, grain), grain, self.base.calendar) for n in range(count)
         )
-        return [start for start in starts if touches(spans, start, grain)]
+        axis = self._time_axis(self._x.key)
+        return [start for start in starts if touches(spans, start, grain) and axis.exists(start)]
 
     async def _share(
         self,
@@ -152,7 +172,9 @@ class Evaluator:
     ) -> None:
         """Of its series' whole, taken from the rows, whatever a limit or a filter on the result leaves of it."""
         whole = await self.read(self.query(series, [measure])._replace(members=members))
-        refuse_mixed(whole, [measure], slice(None), "A share of the total", _REMEDY)
+        if not whole.complete:
+            raise too_many_groups(f'"{measure.column.name}"', "Give the chart a series limit.")
+        refuse_mixed(whole, [measure], EACH_GROUP, "A share of the total", "Split or filter by")
         totals = dict(
             zip(
                 (folded(row[: len(series)], series) for row in whole.rows),
@@ -175,10 +197,11 @@ class Evaluator:
         assert self._x is not None
         shown = [row[0] for row in frame.rows if row[0] is not None]
         if not shown:
-            history: dict[tuple[Any, ...], dict[Any, Any]] = {}
-        else:
-            axis, first, history = await self._history(frame.groups.query.keys, measure, how, members, shown)
+            for row in frame.rows:
+                row[place] = None
+            return
         keys = frame.groups.query.keys
+        axis, first, history = await self._history(keys, measure, how, members, shown)
         calculators: dict[tuple[Any, ...], Any] = {}
         for row in frame.rows:
             series = folded(row[1 : len(keys)], keys[1:])
@@ -200,7 +223,7 @@ class Evaluator:
         assert self._x is not None
         (column, grain), base = self._x.key, self.base
         is_time = column.type in DATES
-        time_axis = TimeAxis(grain, base.calendar)
+        time_axis = self._time_axis(self._x.key)
         others = tuple(each for each in base.conditions if each.column != column)
         looks_back = others != base.conditions and (
             how.kind is not CalculationKind.RUNNING_TOTAL or how.restart_every
@@ -217,24 +240,17 @@ class Evaluator:
         )
         groups = await self.read(query)
         if not groups.complete:
-            raise data_unavailable(
-                f'"{measure.column.name}" would be worked out from more than {MAX_ROWS:,} groups. '
-                "Choose a coarser time grain, fewer series or a shorter time."
+            raise too_many_groups(
+                f'"{measure.column.name}"', "Choose a coarser time grain, fewer series or a shorter time."
             )
-        refuse_mixed(
-            groups,
-            [measure],
-            EACH_SERIES if len(keys) > 1 else ALL_GROUPS,
-            f'"{measure.column.name}"',
-            _REMEDY,
-        )
+        check_calculation(measure, groups)
         history: dict[tuple[Any, ...], dict[Any, Any]] = {}
         for row, value in zip(groups.rows, cells_of(measure, groups), strict=True):
             if row[0] is not None:
                 history.setdefault(folded(row[1 : len(keys)], keys[1:]), {})[row[0]] = value
         xs = [*shown, *(x for values in history.values() for x in values)]
         if not is_time:
-            step = self._x.bin_width or (1 if self._dated != column else common_step(xs))
+            step = self._x.bin_width or (1 if self._x_source != column else common_step(xs))
             return NumberAxis(step), min(xs), history
         first = min(xs)
         if (looks_back or members) and grain and first > earliest_needed(how, time_axis, min(shown)):

@@ -1,5 +1,6 @@
 """What a source must compute for each measure, and how the measure follows from that."""
 
+from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
@@ -33,11 +34,18 @@ def unit_bounds(measure: PlannedMeasure) -> list[UnitBound]:
     """For each amount in the measure, the first and the last of its units."""
     amounts = [node.arguments[0] for node in measure.node.walk() if node.op is Op.AGGREGATE and node.unit]
     return [
-        UnitBound(column_of(amount), amount.unit, last)
+        UnitBound(column_of(_without_zeros(amount)), amount.unit, last)
         for amount in (amounts if measure.grouped else [measure.node])
         if amount.unit
         for last in (False, True)
     ]
+
+
+def _without_zeros(amount: Node) -> Node:
+    """The 0 in "case when currency = 'EUR' then amount else 0 end" has no currency."""
+    if amount.op is Op.CASE and amount.arguments[-1] == build.literal(0):
+        return replace(amount, arguments=(*amount.arguments[:-1], build.number(build.NULL)))
+    return amount
 
 
 def values_of(groups: Groups, value: Output) -> list[Any]:

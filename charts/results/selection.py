@@ -8,15 +8,14 @@ from chartside.charts.compiler.query import Function, Key, Members, Order, Value
 from chartside.charts.plan import Plan, PlannedMeasure
 from chartside.charts.shape import sort_order
 from chartside.charts.spec import ChartSort
-from chartside.core.errors import data_unavailable
 from chartside.sources.source import Column, ColumnType
 
 from . import result_filters
 from .calculations import NumberAxis, calculator
-from .frames import MAX_ROWS, Evaluator, Frame, folded, is_share
+from .frames import MAX_ROWS, Evaluator, Frame, folded, follows_order, is_share, too_many_groups
 from .measures import as_total, sort_value, unit_bounds, without_calculation
 from .ordering import ranks
-from .units import EACH_GROUP, check_drawing, check_groups, refuse_mixed
+from .units import ALL_GROUPS, EACH_GROUP, check_calculation, check_drawing, check_groups, refuse_mixed
 
 # For a top N the source returns this many groups. The spare ones absorb its rounding when it sorts by an average,
 # and they let a change of N reuse the result.
@@ -32,6 +31,7 @@ class Selection(NamedTuple):
     other_xs: Members | None  # what the limit left out, if anything
     other_series: Members | None
     shown_series: tuple[Members, ...]
+    sorted_in_part: bool  # there were too many texts to read them all, and so to sort them as people do
 
 
 class Selector:
@@ -48,17 +48,35 @@ class Selector:
             return await self._with_series()
         plan, keys = self._plan, self._keys
         frame = await self._ranked(keys, self._measures, plan.sorted_by, filtered=bool(plan.result_filters))
+        self._check_result_filters(frame, ranks_later=False)
         rows = self._finished(frame)
         shown, others = rows[: self._spec.limit], None
         if keys and len(shown) < len(rows) and frame.groups.query.grouped:
-            others = self._others([row[0] for row in shown], [row[0] for row in rows], frame)
-        return Selection(shown, [row[0] for row in shown if keys], frame, others, None, ())
+            others = self._others([row[0] for row in shown], [row[0] for row in rows])
+        return Selection(
+            shown, [row[0] for row in shown if keys], frame, others, None, (), self._sorted_in_part(frame)
+        )
 
-    def _others(self, shown: list[Any], passing: list[Any], frame: Frame) -> Members:
+    def _sorted_in_part(self, frame: Frame) -> bool:
+        by_text = bool(self._keys) and self._keys[0].column.type is ColumnType.TEXT
+        return by_text and not (self._by_value or self._by_position or frame.groups.complete)
+
+    def _others(self, shown: list[Any], passing: list[Any]) -> Members:
         """What a filter on the result has dropped is not part of the rest."""
-        if self._plan.result_filters and frame.groups.complete:
+        if self._plan.result_filters:
             return Members(self._keys[0], tuple(passing[len(shown) :]))
         return Members(self._keys[0], tuple(shown), rest=True)
+
+    def _check_result_filters(self, frame: Frame, ranks_later: bool) -> None:
+        """With too many groups, the source filters them. Refuses where its first ones are not the answer."""
+        rules, groups = self._plan.result_filters, frame.groups
+        if not rules or not groups.query.grouped:
+            return
+        on_calculation = any(self._measures[place].spec.calculation for _, place in rules)
+        needs_passing = on_calculation or ranks_later or self._spec.group_rest
+        needs_all = any(follows_order(each, self._evaluator) for each in self._measures)
+        if (needs_passing and not groups.complete) or (needs_all and groups.query.having):
+            raise too_many_groups("This filter on the result", "Filter the rows too, or use fewer groups.")
 
     def _finished(self, frame: Frame) -> list[list[Any]]:
         """For a frame in the chart's order."""
@@ -66,12 +84,10 @@ class Selector:
         check_drawing(self._spec, self._measures, frame.groups)
         width = len(self._keys)
         rows = [row[: width + len(self._measures)] for row in frame.rows]
-        if not self._evaluator.is_spaced:
-            for place, measure in enumerate(self._measures, width):
-                if measure.spec.calculation and not is_share(measure):
-                    name = f'"{measure.column.name}"'
-                    refuse_mixed(frame.groups, [measure], slice(1, None), name, "Split or filter by")
-                    calculate_in_order(rows, width, place, measure)
+        for place, measure in enumerate(self._measures, width):
+            if follows_order(measure, self._evaluator):
+                check_calculation(measure, frame.groups)
+                calculate_in_order(rows, width, place, measure)
         return result_filters.passing(self._plan, rows, width)
 
     async def _ranked(
@@ -113,8 +129,6 @@ class Selector:
             fill=self._measures[0].grouped,
             extra=(*extra, *[_POSITION] * self._by_position),
         )
-        if filtered and not frame.groups.complete and not frame.groups.query.having:
-            raise data_unavailable(f"This filter on the result would need more than {MAX_ROWS:,} groups.")
         if keys:
             # Ties between values must fall as they did in the source, which may have chosen the groups.
             self._sort(frame.rows, 0, keys[0].column, self._descending and not measure, plain=bool(measure))
@@ -141,7 +155,7 @@ class Selector:
         )
         if len(frame.rows) <= limit:
             return None, None
-        refuse_mixed(frame.groups, [total], slice(0), "Ranking the series", "Show them all, or filter by")
+        refuse_mixed(frame.groups, [total], ALL_GROUPS, "Ranking the series", "Show them all, or filter by")
         self._sort(frame.rows, 0, key.column, plain=True)
         self._sort(frame.rows, 1, total.column, descending=True)
         top = [row[0] for row in frame.rows[:limit]]
@@ -159,9 +173,12 @@ class Selector:
         top, other_series = await self._top_series()
         shown_series = () if top is None else (Members(series, tuple(top)),)
         # With the rest as a series of its own, every row counts towards an x value's total.
-        ranked_on = () if spec.group_rest else shown_series
-        limits_first = spec.limit is not None and not self._plan.result_filters
-        is_ranked = self._by_value or self._by_position or spec.limit is not None or (top and spec.group_rest)
+        ranked_on: tuple[Members, ...] = () if spec.group_rest else shown_series
+        has_rest = top is not None and spec.group_rest
+        is_ranked = self._by_value or self._by_position or spec.limit is not None or has_rest
+        # The x values come first if a limit chooses them, or if the rest may have periods that the others lack.
+        needs_xs = spec.limit is not None or (has_rest and evaluator.is_regular)
+        xs_first = needs_xs and not self._plan.result_filters
 
         async def read(xs: Sequence[Any] | None, cut: bool = False, fill: bool = True) -> Frame:
             members = shown_series if xs is None else (Members(x, tuple(xs)), *shown_series)
@@ -174,8 +191,12 @@ class Selector:
                 self._keys, self._measures, members, order=order, having=having, xs=xs, fill=fill
             )
 
-        # Without a limit, x's totals are read second, since they can often be added up from the groups.
-        frame = None if limits_first else await read(None)
+        # Otherwise x's totals are read second, since they can often be added up from the groups.
+        frame = None if xs_first else await read(None)
+        if frame:
+            self._check_result_filters(frame, ranks_later=is_ranked)
+            if frame.groups.query.having:  # there are too many x values to rank them all
+                ranked_on += (Members(x, tuple(dict.fromkeys(row[0] for row in frame.rows))),)
         ranking = await self._ranked_xs(ranked_on) if is_ranked else None
         xs = [row[0] for row in ranking.rows] if ranking else []
         frame = frame or await read(xs[: spec.limit], fill=not (ranking and ranking.has_gaps))
@@ -195,8 +216,16 @@ class Selector:
             kept = set(xs[: spec.limit])
             rows = [row for row in rows if row[0] in kept]
         is_cut = spec.limit is not None and len(xs) > spec.limit and frame.groups.query.grouped
-        other_xs = self._others(xs[: spec.limit], xs, frame) if is_cut else None
-        return Selection(rows, xs[: spec.limit], frame, other_xs, other_series, shown_series)
+        other_xs = self._others(xs[: spec.limit], xs) if is_cut else None
+        return Selection(
+            rows,
+            xs[: spec.limit],
+            frame,
+            other_xs,
+            other_series,
+            shown_series,
+            self._sorted_in_part(ranking or frame),
+        )
 
     async def _xs_that_fit(self, members: tuple[Members, ...]) -> list[Any]:
         """The first x values, up to the one whose rows no longer fit into a table."""

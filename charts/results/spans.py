@@ -1,19 +1,16 @@
-"""The stretches of time that a chart's filters let through, and the periods that they cover only in part."""
+"""The stretches of time that a chart's filters let through."""
 
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
-from datetime import date, datetime, timedelta
+from datetime import date, datetime
 from zoneinfo import ZoneInfo
 
 from chartside.charts.compiler.query import Condition
-from chartside.charts.periods import Calendar, Period, as_moment, filter_periods, shifted, start_of
+from chartside.charts.periods import Period, as_moment, filter_periods, shifted
 from chartside.charts.spec import FilterOperator, TimeGrain
 from chartside.sources.source import Column
 
 ALWAYS = Period(datetime.min, datetime.max)
-
-# A period's first or last rows may fall after a weekend or a holiday, and it is whole all the same.
-_SLACK = {TimeGrain.WEEK: 2, TimeGrain.MONTH: 3, TimeGrain.QUARTER: 5, TimeGrain.YEAR: 5}
 
 
 def allowed_spans(conditions: Iterable[Condition], column: Column, time_zone: str) -> list[Period]:
@@ -75,20 +72,3 @@ def covers(spans: Sequence[Period], start: date, grain: TimeGrain) -> bool:
     period = _span_of(start, grain)
     span = _first_ending_after(spans, period.start)
     return span is not None and span.start <= period.start and period.end <= span.end
-
-
-def data_span(first: date, last: date, grain: TimeGrain, calendar: Calendar, now: datetime) -> Period:
-    """What data from `first` to `last` covers. A row for each month, dated its first or last day, covers its month."""
-    start, end = as_moment(first), as_moment(last)
-    for unit in (TimeGrain.YEAR, TimeGrain.QUARTER, TimeGrain.MONTH):
-        for days in (0, 1):
-            edges = [shifted(each, days, TimeGrain.DAY) for each in (start, end)]
-            if all(start_of(each, unit, calendar) == each for each in edges):
-                return Period(
-                    start_of(start, unit, calendar), shifted(start_of(end, unit, calendar), 1, unit)
-                )
-    if grain not in _SLACK:  # a day's or an hour's rows say nothing about its edges
-        return Period(datetime.min, now if end <= now else datetime.max)
-    start = shifted(start_of(start, TimeGrain.DAY), -_SLACK[grain], TimeGrain.DAY)
-    covered = shifted(start_of(end, TimeGrain.DAY), 1 + _SLACK[grain], TimeGrain.DAY)
-    return Period(start, min(covered, now + timedelta(microseconds=1)) if end <= now else covered)

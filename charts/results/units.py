@@ -11,6 +11,7 @@ from chartside.core.errors import ErrorCode, Failure
 from .groups import Groups
 from .measures import unit_bounds, values_of
 
+# Which of a group's keys (x, then the series) the groups that are combined have in common.
 EACH_GROUP, EACH_X, EACH_SERIES, ALL_GROUPS = slice(None), slice(1), slice(1, None), slice(0)
 
 
@@ -24,6 +25,11 @@ def check_groups(spec: ChartSpec, measures: Sequence[PlannedMeasure], groups: Gr
     for measure in measures:
         if measure.grouped:
             refuse_mixed(groups, [measure], EACH_GROUP, f'"{measure.column.name}"', remedy)
+
+
+def check_calculation(measure: PlannedMeasure, groups: Groups) -> None:
+    """A calculation along x combines all the groups of a series."""
+    refuse_mixed(groups, [measure], EACH_SERIES, f'"{measure.column.name}"', "Split or filter by")
 
 
 def check_drawing(spec: ChartSpec, measures: Sequence[PlannedMeasure], groups: Groups) -> None:

@@ -153,8 +153,11 @@ def measured(measure, rows):
 
 
 def as_people_sort(value):
-    if not isinstance(value, str):
-        return value
+    return text_as_people_sort(value) if isinstance(value, str) else value
+
+
+@cache
+def text_as_people_sort(value):
     letters = unicodedata.normalize("NFD", value.lower()).encode("ascii", "ignore").decode()
     return re.sub(r"[0-9]+", lambda digits: "\0" + digits[0].zfill(40), letters), value
 
@@ -244,9 +247,16 @@ class Reference:
         if count > 10_000:
             return xs, False
         # A period is left out if the filters on x let none of its days through.
-        moments = [min(known) + step * n for n in range(count + 366 * (self.grain != "HOUR"))]
-        starts = {bucket(each, self.grain, self.calendar) for each in moments if self.may_have_rows(each)}
-        return list({*xs, *(each for each in starts if each <= max(known))}), True
+        first = min(known)
+        moments = (first + step * n for n in range(count + 366))
+        starts, last = set(xs), max(known)
+        for moment in moments:
+            start = bucket(moment, self.grain, self.calendar)
+            if start > last:
+                break
+            if start not in starts and self.may_have_rows(moment):
+                starts.add(start)
+        return list(starts), True
 
     def may_have_rows(self, moment):
         rules = [rule for rule in self.on_x if not rule.operator.startswith("IS_")]

@@ -1,0 +1,57 @@
+"""Reads a formula's text with sqlglot. What it may contain is checked in parse.py."""
+
+from functools import lru_cache
+from typing import Any, ClassVar
+
+import sqlglot
+from sqlglot import exp, parser, tokens
+
+from .build import FormulaError
+
+_USUAL_ADVICE = "Put a name that has spaces in double quotes, text in single quotes, and close every bracket"
+_ADVICE = {
+    "as": "Leave out AS: the name is a setting of its own",
+    "select": "Write only the expression, such as sum(revenue), with no SELECT or FROM",
+    "from": "Separate a function's arguments with commas, and leave out any table",
+}
+
+
+class Formulas(sqlglot.Dialect):
+    """Standard SQL in which every call stays a name with its arguments, as it was written."""
+
+    class Tokenizer(tokens.Tokenizer):
+        IDENTIFIERS: ClassVar[Any] = ['"', "`", ("[", "]")]
+
+    class Parser(parser.Parser):
+        FUNCTIONS: ClassVar[Any] = {}
+        FUNCTION_PARSERS: ClassVar[Any] = {
+            name: parser.Parser.FUNCTION_PARSERS[name] for name in ("CAST", "TRY_CAST", "EXTRACT")
+        }
+
+
+class PlacedError(FormulaError):
+    """Already names its place."""
+
+
+@lru_cache(maxsize=1024)
+def read_syntax(text: str) -> exp.Expr:
+    try:
+        parsed = Formulas().parse_into(exp.Condition, text)
+    except sqlglot.ParseError as error:
+        found = error.errors[0] if error.errors else {}
+        if isinstance(error.__cause__, RecursionError):
+            raise PlacedError("it is nested too deeply") from None
+        place = f"at character {len(found['start_context']) + 1}, `{found['highlight']}`" if found else "here"
+        advice = _ADVICE.get(found.get("highlight", "").lower(), _USUAL_ADVICE)
+        if text.lstrip().startswith("="):
+            place, advice = "at character 1", "Leave out the = before it"
+        raise PlacedError(f"{place}, this is not an SQL expression. {advice}") from None
+    except sqlglot.TokenError:
+        raise PlacedError("a quote or a comment is not closed") from None
+    except RecursionError:
+        raise PlacedError("it is nested too deeply") from None
+    except (sqlglot.errors.SqlglotError, ValueError, TypeError, AttributeError, IndexError):
+        parsed = []  # sqlglot's parser is not made for every text
+    if len(parsed) != 1 or parsed[0] is None:
+        raise PlacedError("it must be one SQL expression, such as revenue - cost")
+    return parsed[0]
