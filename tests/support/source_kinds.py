@@ -42,11 +42,14 @@ class Upload(SourceKind):
 
         text = io.StringIO()
         csv.writer(text).writerows([rows[0], *(map(written, row.values()) for row in rows)])
-        return await self.of_text(text.getvalue())
+        # Random numbers can add up by chance, and a row that looks like a total would be skipped.
+        return await self.of_text(text.getvalue(), keepRows=list(range(2, min(len(rows), 500) + 2)))
 
-    async def of_text(self, text):
+    async def of_text(self, text, **options):
         files = {"file": ("rows.csv", text)}
-        dataset = await self.world.owner.upload("uploadDataset", files, dashboardId=self.world.dashboard)
+        dataset = await self.world.owner.upload(
+            "uploadDataset", files, dashboardId=self.world.dashboard, **options
+        )
         assert "id" in dataset, dataset
         return await self.open(dataset["id"])
 
