@@ -9,10 +9,11 @@ from typing_extensions import TypedDict  # pydantic needs this one before Python
 
 from chartside.core.constraints import Items, Name, Text
 from chartside.core.json_encoding import to_json
-from chartside.sources.source import Column, ColumnType, Note, Table
+from chartside.sources.source import Column, ColumnType, Note, Table, Totals
 
 from .derivation import Derivation, FrozenDerivation
 from .drawing.vega_lite import vega_lite
+from .grid import grid_json
 from .spec import ChartSpec
 
 PREVIEW_ROWS = 1500
@@ -32,6 +33,11 @@ class FrozenTable(TypedDict):
     rows: str  # JSON within JSON, so that no reader on the way turns a decimal into a float
     truncated: bool
     notes: NotRequired[Items[FrozenNote]]
+    totals: NotRequired[str]  # JSON, as the rows are: by x, by series, and overall
+    partial_periods: NotRequired[Items[Name]]
+    bin_width: NotRequired[Annotated[str, Field(pattern=r"^[0-9]{1,310}(\.[0-9]{1,330})?$")]]
+    rest_label: NotRequired[Text]
+    first_month: NotRequired[Annotated[int, Field(ge=1, le=12)]]
 
 
 def _spec_as_given(spec: ChartSpec) -> dict[str, Any]:
@@ -52,13 +58,33 @@ def freeze_table(table: Table) -> FrozenTable:
     frozen: FrozenTable = {"columns": columns, "rows": to_json(table.rows), "truncated": table.truncated}
     if table.notes:
         frozen["notes"] = [{"code": n.code, "message": n.message, "values": n.values} for n in table.notes]
+    if table.totals:
+        frozen["totals"] = to_json([table.totals.by_x, table.totals.by_series, table.totals.overall])
+    if table.partial_periods:
+        frozen["partial_periods"] = list(table.partial_periods)
+    if table.bin_width:
+        frozen["bin_width"] = f"{table.bin_width:f}"
+    if table.rest_label:
+        frozen["rest_label"] = table.rest_label
+    if table.first_month != 1:
+        frozen["first_month"] = table.first_month
     return frozen
 
 
 def thaw_table(frozen: FrozenTable) -> Table:
     columns = tuple(Column(name, ColumnType(type_)) for name, type_ in frozen["columns"])
     notes = tuple(Note(**note) for note in frozen.get("notes", ()))
-    return Table(columns, json.loads(frozen["rows"], parse_float=Decimal), frozen["truncated"], notes=notes)
+    return Table(
+        columns,
+        json.loads(frozen["rows"], parse_float=Decimal),
+        frozen["truncated"],
+        notes=notes,
+        totals=Totals(*json.loads(frozen["totals"], parse_float=Decimal)) if "totals" in frozen else None,
+        partial_periods=tuple(frozen.get("partial_periods", ())),
+        bin_width=Decimal(frozen["bin_width"]) if "bin_width" in frozen else None,
+        rest_label=frozen.get("rest_label"),
+        first_month=frozen.get("first_month", 1),
+    )
 
 
 def freeze_preview(name: str, dataset_id: str, spec: ChartSpec, table: Table | None) -> FrozenPreview:
@@ -93,3 +119,8 @@ class ChartPreview(NamedTuple):
     def vega_lite(self) -> dict[str, Any] | None:
         data = self.data
         return vega_lite(self.spec, data, self.name) if data else None
+
+    @property
+    def grid(self) -> dict[str, Any] | None:
+        data = self.data
+        return grid_json(self.spec, data) if data else None

@@ -44,13 +44,20 @@ def _refuse_huge_exponent(number: str) -> None:
 
 
 def _check_rows(table: FrozenTable) -> None:
-    # The streaming reader goes first: it refuses too many values before another parser holds them all.
-    reader = JsonReader(io.BytesIO(table["rows"].encode()), use_float=False)
-    reader.value(next(reader.document()))
-    json.loads(table["rows"], parse_float=_refuse_huge_exponent)
-    rows = thaw_table(table).rows
+    for text in (table["rows"], table.get("totals", "[]")):
+        # The streaming reader goes first: it refuses too many values before another parser holds them all.
+        reader = JsonReader(io.BytesIO(text.encode()), use_float=False)
+        reader.value(next(reader.document()))
+        json.loads(text, parse_float=_refuse_huge_exponent)
+    thawed = thaw_table(table)
+    rows = thawed.rows
     if not all(isinstance(row, list) and len(row) == len(table["columns"]) for row in rows):
         raise ValueError
+    if totals := thawed.totals:
+        groups = [*totals.by_x, *totals.by_series, totals.overall]
+        if not all(isinstance(group, list) for group in groups):
+            raise ValueError
+        to_json(groups)
     to_json(rows)
 
 
@@ -80,7 +87,7 @@ def _check_entry(entry: FileEntry) -> FileEntry:
         with _must_be_showable("the chart"):
             preview = ChartPreview(frozen)
             describe(preview.spec)
-            to_json(preview.vega_lite)
+            to_json([preview.vega_lite, preview.grid])
     return entry
 
 

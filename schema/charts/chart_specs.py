@@ -48,6 +48,10 @@ enum(
     "A part of a date, by the team's weeks and fiscal year. WEEK is the ISO week, and DAY that of the month.",
 )
 
+GRID = (
+    "How to show the data as a table: `formats` has each column's number format or null, and for a PIVOT, "
+    "`pivot` has the pivoted `columns` and `rows`, with `totalColumns`, `hasTotalRow` and `truncated`."
+)
 _SPEC = {
     "type": "How it is drawn.",
     "x": "The column on the category or time axis.",
@@ -142,6 +146,7 @@ class ChartPreview:
     vega_lite: JSON | None = strawberry.field(
         description="A Vega-Lite 6 spec with the data inline; null for a TABLE or a PIVOT."
     )
+    grid: JSON | None = strawberry.field(description=GRID)
 
 
 @strawberry.input(

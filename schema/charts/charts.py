@@ -38,7 +38,7 @@ from chartside.schema.rows import InstanceOf
 from chartside.schema.scalars import JSON
 from chartside.sources.source import Table as TableRow
 
-from .chart_specs import ChartSpec, ChartSpecInput, SpecChange
+from .chart_specs import GRID, ChartSpec, ChartSpecInput, SpecChange
 from .spec_parts import FilterInput, as_plain
 
 enum(ExportFormat, "A file that a chart can be saved as. SVG and PNG need the server's `pictures` extra.")
@@ -50,12 +50,6 @@ ExtraFilters = Annotated[
         "datasets, they may only pick among the groups that it shows."
     ),
 ]
-
-
-GRID = (
-    "How to show the data as a table: `formats` has each column's number format or null, and for a PIVOT, "
-    "`pivot` has the pivoted `columns` and `rows`, with `totalColumns`, `hasTotalRow` and `truncated`."
-)
 
 
 def _filters(given: list[FilterInput] | None) -> tuple[FilterRow, ...]:

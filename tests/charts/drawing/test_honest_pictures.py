@@ -6,6 +6,7 @@ from decimal import Decimal
 import pytest
 
 from chartside.charts.drawing.vega_lite import vega_lite
+from chartside.charts.snapshots import freeze_table, thaw_table
 from chartside.sources.source import Totals
 from support.chart_specs import chart
 from support.pictures import descriptions, marks, note_codes, table, words
@@ -109,3 +110,16 @@ def test_numbers_follow_the_locale_that_vega_is_given():
 def test_every_slice_has_its_own_colour_and_legend_entry():
     picture = drawn("PIE", table("x:TEXT v", [[f"c{each}", 1] for each in range(300)]))
     assert len({each["fill"] for each in marks(picture)}) == len(words(picture, "legend-label")) == 300
+
+
+def test_a_frozen_table_keeps_all_that_its_picture_needs():
+    data = table(
+        "x v",
+        [[1, Decimal("0.1")]],
+        totals=Totals([[1, 2]], [["a", Decimal("0.3")]], [4]),
+        partial_periods=("2026-01-01",),
+        bin_width=Decimal("0.5"),
+        rest_label="Other",
+        first_month=4,
+    )
+    assert thaw_table(freeze_table(data)) == data

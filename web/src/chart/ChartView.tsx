@@ -16,7 +16,7 @@ interface Props {
   chart: {
     name: string;
     vegaLite: unknown;
-    grid?: unknown;
+    grid: unknown;
     data: TableFragment | null;
     dataFailure?: { message: string } | null;
   };

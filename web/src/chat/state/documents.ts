@@ -90,6 +90,7 @@ graphql(`
       ...ChatDerivation
     }
     vegaLite
+    grid
     data {
       ...Table
     }
