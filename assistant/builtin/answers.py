@@ -7,10 +7,11 @@ from decimal import Decimal
 
 from chartside.charts.describe import changes
 from chartside.charts.drawing.labels import category_label, value_label
-from chartside.charts.shape import FRACTIONS, measure_name
-from chartside.charts.spec import Aggregate, Measure, NumberStyle, TimeGrain
+from chartside.charts.drawing.numbers import format_of
+from chartside.charts.shape import measure_name
+from chartside.charts.spec import Aggregate, Measure, TimeGrain
 from chartside.core.months import ENGLISH_MONTHS
-from chartside.sources.source import Cell, Column, Table
+from chartside.sources.source import Cell, Table
 
 from .intents import DataQuestion
 
@@ -61,7 +62,7 @@ def _extreme(question: DataQuestion, table: Table, rows: Sequence[list[Cell]], s
     spec = question.spec
     best = (max if question.kind == "highest" else min)(Decimal(str(row[-1])) for row in rows)
     tied = [row for row in rows if Decimal(str(row[-1])) == best]
-    names = [_name(row[0], table.columns[0], spec.time_grain) for row in tied[: _TIES_LISTED + 1]]
+    names = [_name(row[0], table, spec.time_grain) for row in tied[: _TIES_LISTED + 1]]
     if len(tied) > _TIES_LISTED + 1:
         at_least = "at least " if table.truncated and len(tied) == len(rows) else ""
         names[_TIES_LISTED:] = [f"{at_least}{len(tied) - _TIES_LISTED:,} more"]
@@ -71,20 +72,16 @@ def _extreme(question: DataQuestion, table: Table, rows: Sequence[list[Cell]], s
     )
 
 
-def _name(cell: Cell, column: Column, grain: TimeGrain | None) -> str:
+def _name(cell: Cell, table: Table, grain: TimeGrain | None) -> str:
     if grain is TimeGrain.MONTH:
         day = date.fromisoformat(str(cell))
         return f"{ENGLISH_MONTHS[day.month - 1]} {day.year}"
-    label = category_label(cell, column, grain)
+    label = category_label(cell, table.columns[0], grain, table.first_month)
     return f"Week of {label}" if grain is TimeGrain.WEEK else label
 
 
 def _amount(row: Sequence[Cell], table: Table, measure: Measure, unit_at: int | None) -> str:
-    amount = value_label(row[-1], table.columns[-1])
-    if (measure.format and measure.format.style is NumberStyle.PERCENT) or (
-        measure.calculation and measure.calculation.kind in FRACTIONS
-    ):
-        amount = f"{row[-1]:,.1%}"
+    amount = value_label(row[-1], table.columns[-1], format_of(measure))
     if unit_at is None:
         return amount
     return f"{amount} {row[unit_at] or f'with no {table.columns[unit_at].name}'}"

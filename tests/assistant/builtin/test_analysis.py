@@ -71,6 +71,17 @@ async def test_answers_pass_over_empty_periods_and_a_running_total(world):
     assert text.startswith("January 2025 and February 2025 tie for the lowest total revenue: 300.30.")
     assert "covers only part" in text
 
+    share = {
+        "formula": "sum(cost_usd) / sum(cost_eur)",
+        "name": "Share",
+        "format": {"style": "PERCENT", "decimals": 0},
+    }
+    await world.editor.do(
+        "updateChart", chartId=world.chart, expectedVersion=2, spec=spec | {"measures": [share]}
+    )
+    turn = await world.editor.ask("which month was highest?", activeChartId=world.chart)
+    assert "the highest Share: 50%." in turn["reply"]["text"]
+
 
 async def test_a_named_formula_can_be_asked_for_and_survives_edits(world):
     formula = "sum(revenue - cost_usd) / sum(revenue)"
