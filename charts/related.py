@@ -14,6 +14,7 @@ from chartside.sources.registry import columns_of
 from chartside.sources.source import Column
 
 from .formulas.names import MAX_JOIN_STEPS, DatasetModel, Related, is_measure, usable_columns
+from .formulas.tree import FormulaColumn
 from .periods import Calendar
 from .plan import Plan
 from .spec import ChartSpec, NamedFormula
@@ -67,6 +68,15 @@ def columns_in(models: Sequence[DatasetModel], today: date) -> tuple[Column, ...
 
 def columns_with(dataset: Dataset, related: Sequence[Dataset]) -> tuple[Column, ...]:
     return columns_in([model_of(each) for each in (dataset, *related)], today_for(dataset))
+
+
+def formula_names(dataset: Dataset) -> set[str]:
+    return {name for name, _ in dataset.formula_list or ()}
+
+
+def working_formulas(dataset: Dataset, related: Sequence[Dataset]) -> set[str]:
+    columns = columns_with(dataset, related)
+    return {each.name for each in columns if isinstance(each, FormulaColumn)} & formula_names(dataset)
 
 
 def plan_with(spec: ChartSpec, dataset: Dataset, related: Sequence[Dataset]) -> Plan:

@@ -7,7 +7,7 @@ from chartside.charts.formulas.names import Names, is_measure
 from chartside.charts.formulas.parse import MAX_FORMULA_LENGTH
 from chartside.charts.formulas.tree import FormulaColumn
 from chartside.charts.plan import explaining_formula, require_grouped
-from chartside.charts.related import UsableColumn
+from chartside.charts.related import UsableColumn, formula_names, working_formulas
 from chartside.charts.spec import NamedFormula
 from chartside.charts.store import visible_dataset
 from chartside.charts.validation import MAX_LABEL_LENGTH, MAX_TEXT_LENGTH
@@ -39,22 +39,13 @@ async def usable_columns(context: Context, dataset: Dataset) -> list[UsableColum
     return await related.described_columns(context.db, context.viewer, dataset, others)
 
 
-def _working(dataset: Dataset, others: list[Dataset]) -> set[str]:
-    columns = related.columns_with(dataset, others)
-    return {each.name for each in columns if isinstance(each, FormulaColumn)} & _formula_names(dataset)
-
-
-def _formula_names(dataset: Dataset) -> set[str]:
-    return {name for name, _ in dataset.formula_list or ()}
-
-
 async def formulas(db: Queryable, viewer: Viewer, dataset: Dataset) -> list[DatasetFormula]:
     """Leaves out those that may name a column of a dataset which the viewer may not open."""
     if not dataset.formula_list:
         return []
     others = await related.in_reach(db, viewer, dataset)
     seen = [each for each in others if each.viewer_can_see]
-    working = _working(dataset, seen)
+    working = working_formulas(dataset, seen)
     return [
         DatasetFormula(each.name, each.formula, each.description or None, each.name in working)
         for each in await definitions.BY_DATASET.all(db, viewer, ids=[dataset.id])
@@ -67,14 +58,14 @@ def _description(text: str | None) -> str:
 
 
 async def _require_shown(tx: Connection, viewer: Viewer, dataset: Dataset, name: str) -> None:
-    if name in _formula_names(dataset) - {each.name for each in await formulas(tx, viewer, dataset)}:
+    if name in formula_names(dataset) - {each.name for each in await formulas(tx, viewer, dataset)}:
         raise forbidden(f'The formula "{name}" may read a dataset that you cannot open.')
 
 
 def _check(dataset: Dataset, others: list[Dataset], formula: NamedFormula) -> None:
     """Raises with the place of the mistake. The dataset's other formulas may be used in it."""
     kept = [each for each in related.model_of(dataset).formulas if each.name != formula.name]
-    working = _working(dataset, others)
+    working = working_formulas(dataset, others)
     stored = related.columns_with(dataset._replace(formula_list=None), others)
     if any(column.name == formula.name for column in stored):
         raise invalid("name", f'There is already a column "{formula.name}". Choose another name.')
@@ -85,15 +76,6 @@ def _check(dataset: Dataset, others: list[Dataset], formula: NamedFormula) -> No
             require_grouped(column.formula)
 
 
-async def _require_others_work(
-    tx: Connection, viewer: Viewer, before: Dataset, name: str, field: str
-) -> None:
-    others = await related.in_reach(tx, viewer, before)
-    after = await visible_dataset(tx, viewer, before.id)
-    if broken := _working(before, others) - _working(after, others) - {name}:
-        raise invalid(field, f'This would break the formula "{min(broken)}", which uses "{name}".')
-
-
 async def set_formula(
     context: Context, dataset_id: str, name: str, formula: str, description: str | None
 ) -> Dataset:
@@ -102,13 +84,12 @@ async def set_formula(
         dataset = await lock_and_read(tx, viewer, check_id(dataset_id, Kind.DATASET, "datasetId"))
         name = check_text(name.strip(), "name", MAX_LABEL_LENGTH)
         formula = check_text(formula.strip(), "formula", MAX_FORMULA_LENGTH)
-        if len(_formula_names(dataset) | {name}) > MAX_FORMULAS:
+        if len(formula_names(dataset) | {name}) > MAX_FORMULAS:
             raise invalid("datasetId", f"A dataset takes at most {MAX_FORMULAS} named formulas.")
         await _require_shown(tx, viewer, dataset, name)
         _check(dataset, await related.open_to(tx, viewer, dataset), NamedFormula(name=name, formula=formula))
         async with keeping_charts_right(tx, viewer, dataset, "formula"):
             await _save(context, tx, dataset, name, formula, _description(description))
-        await _require_others_work(tx, viewer, dataset, name, "formula")
         return await visible_dataset(tx, viewer, dataset_id)
 
 
@@ -116,12 +97,11 @@ async def remove_formula(context: Context, dataset_id: str, name: str) -> Datase
     viewer = context.viewer
     async with context.db.transaction() as tx:
         dataset = await lock_and_read(tx, viewer, check_id(dataset_id, Kind.DATASET, "datasetId"))
-        if (name := check_text(name.strip(), "name", MAX_LABEL_LENGTH)) not in _formula_names(dataset):
+        if (name := check_text(name.strip(), "name", MAX_LABEL_LENGTH)) not in formula_names(dataset):
             raise invalid("name", f'This dataset has no formula "{name}".')
         await _require_shown(tx, viewer, dataset, name)
-        async with keeping_charts_right(tx, viewer, dataset, "name"):
+        async with keeping_charts_right(tx, viewer, dataset, "name", removed_formula=name):
             await definitions.DELETE.run(tx, dataset_id=dataset_id, name=name)
-        await _require_others_work(tx, viewer, dataset, name, "name")
         return await visible_dataset(tx, viewer, dataset_id)
 
 
@@ -129,7 +109,7 @@ async def describe_column(context: Context, dataset_id: str, column: str, descri
     async with context.db.transaction() as tx:
         dataset = await lock_and_read(tx, context.viewer, check_id(dataset_id, Kind.DATASET, "datasetId"))
         name = column_named(dataset, column, "column").name
-        if name in _formula_names(dataset):
+        if name in formula_names(dataset):
             raise invalid("column", f'A formula is also named "{name}". Remove that first.')
         if text := _description(description):
             await _save(context, tx, dataset, name, None, text)

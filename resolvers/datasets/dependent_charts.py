@@ -27,17 +27,23 @@ async def lock_and_read(tx: Connection, viewer: Viewer, dataset_id: str) -> Data
 
 @asynccontextmanager
 async def keeping_charts_right(
-    tx: Connection, viewer: Viewer, dataset: Dataset, field: str
+    tx: Connection, viewer: Viewer, dataset: Dataset, field: str, removed_formula: str = ""
 ) -> AsyncIterator[None]:
-    """Around a change to a locked dataset. Refuses it if a chart would stop working, and records what each reads."""
+    """Around a change to a locked dataset. Records what each chart reads afterwards.
+
+    Refuses the change if a chart, or one of the dataset's formulas, would stop working.
+    """
     readers = await charts.READING.all(tx, viewer, dataset_id=dataset.id)
     before = await _readings(tx, viewer, readers)
+    worked = await _working_formulas(tx, viewer, dataset.id) - {removed_formula}
     yield
     after = await _readings(tx, viewer, readers)
     if broken := [chart for chart in readers if chart.id in before and chart.id not in after]:
         names = sorted(chart.name for chart in broken if chart.viewer_can_see)[:MAX_NAMES]
         users = Dependents(DependentKind.CHART, DeletionEffect.BLOCKS, len(broken), names)
         raise invalid(field, f"This would break {users}. First change or delete what uses it.")
+    if lost := worked - await _working_formulas(tx, viewer, dataset.id):
+        raise invalid(field, f'This would break the formula "{min(lost)}". First change or remove it.')
     for chart in readers:
         if chart.id not in after or before.get(chart.id) == after[chart.id]:
             continue
@@ -46,6 +52,13 @@ async def keeping_charts_right(
             raise forbidden("This would change a chart that reads a dataset which you cannot open.")
         if {each.id for each in others} != set(chart.related_dataset_ids):
             await charts.SET_RELATED.run(tx, id=chart.id, **charts.related_ids(others))
+
+
+async def _working_formulas(tx: Connection, viewer: Viewer, dataset_id: str) -> set[str]:
+    dataset = await visible_dataset(tx, viewer, dataset_id)
+    if not dataset.formula_list:
+        return set()
+    return related.working_formulas(dataset, await related.in_reach(tx, viewer, dataset))
 
 
 async def _readings(tx: Connection, viewer: Viewer, readers: Sequence[DependentChart]) -> dict[str, _Reading]:

@@ -85,6 +85,9 @@ async def test_a_formula_that_reads_a_closed_dataset_needs_its_dashboard(shop):
     for name, formula in (("margin", "sum(cost)"), ("weight", "case when id = 3 then 1 end")):
         assert (await define(shop, name, formula, client=shop.editor))["code"] == "FORBIDDEN"
     assert "Joined" in (await shop.owner.attempt("deleteDataset", id=shop.customers))["message"]
+    await shop.owner.do("deleteChart", id=chart["id"])
+    refusal = await shop.owner.attempt("removeDatasetRelation", datasetId=shop.orders, name="customer")
+    assert 'the formula "margin"' in refusal["message"]
 
 
 async def test_amounts_of_related_datasets_keep_their_currency(world):
