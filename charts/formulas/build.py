@@ -89,11 +89,21 @@ def one_unit(nodes: Sequence[Node]) -> Column | None:
 
 def arithmetic(op: Op, left: Node, right: Node) -> Node:
     left, right = number(left), number(right)
+    if op in (Op.MULTIPLY, Op.DIVIDE):
+        left, right = _as_rate_for(right.unit, left), _as_rate_for(left.unit, right)
     unit = one_unit([left, right])
     is_ratio = op is Op.DIVIDE and left.unit and right.unit
     if unit and (is_ratio or (op in (Op.MULTIPLY, Op.DIVIDE) and _converts(unit, left, right))):
         unit = None
     return Node(op, NUMBER, (left, right), unit=unit)
+
+
+def _as_rate_for(unit: Column | None, factor: Node) -> Node:
+    """A rate stands beside its table's currency codes, and so passes for an amount when its file is read."""
+    own = factor.unit
+    if isinstance(own, JoinedColumn) and own.join.column == unit and own.key == own.join.other_column.key:
+        return replace(factor, unit=None)
+    return factor
 
 
 def _converts(unit: Column, *factors: Node) -> bool:

@@ -58,9 +58,12 @@ def is_measure(column: Column) -> bool:
 class Names:
     """Columns by name, and formulas over them, which may use each other in any order."""
 
-    def __init__(self, columns: Sequence[Column], formulas: Sequence[NamedFormula], today: date) -> None:
-        self.today = today
-        self._columns = {column.name: column for column in columns}
+    def __init__(
+        self, columns: Sequence[Column], formulas: Sequence[NamedFormula], today: date, prefix: str = ""
+    ) -> None:
+        """In a related dataset, the columns' names start with `prefix`, which its own formulas leave out."""
+        self.today, self._prefix = today, prefix
+        self._columns = {column.name.removeprefix(prefix): column for column in columns}
         self._formulas = {each.name: each.formula for each in formulas if each.name not in self._columns}
         self._unfinished: list[str] = []
 
@@ -74,13 +77,15 @@ class Names:
                 raise FormulaError(f'"{name}" is defined in terms of itself')
             self._unfinished.append(name)
             try:
-                self._columns[name] = as_column(name, parse_formula(self._formulas[name], self))
+                self._columns[name] = as_column(
+                    self._prefix + name, parse_formula(self._formulas[name], self)
+                )
             finally:
                 self._unfinished.pop()
         return self._columns.get(name)
 
     def value_of(self, column: Column) -> Node:
-        return build.column(column, self._columns.get(column.unit_column or ""))
+        return build.column(column, self._columns.get((column.unit_column or "").removeprefix(self._prefix)))
 
     def value_named(self, name: str) -> Node:
         """Letter case need not match, and order_date finds "Order Date", where that leaves one column."""
@@ -113,21 +118,21 @@ def _usable_columns(models: tuple[DatasetModel, ...], dataset_id: str, today: da
     budget = iter(range(MAX_USABLE_COLUMNS))  # relations can branch into very many paths
 
     def reach(model: DatasetModel, prefix: str, via: Join | None, path: tuple[Related, ...]) -> list[Column]:
-        """The columns under the names that this dataset has for them."""
+        """The columns under the names that the first dataset has for them."""
         own = [column for column, _ in zip(model.columns, budget, strict=False)]
         if via:
-            own = [_joined(column, via) for column in own]
+            own = [_renamed(_joined(column, via), prefix) for column in own]
         related: list[Column] = []
         for relation in model.relations if len(path) < MAX_JOIN_STEPS else ():
             other = by_id.get(relation.other_dataset_id)
-            key = next((each for each in own if each.name == relation.column), None)
+            key = next((each for each in own if each.name == prefix + relation.column), None)
             other_key = other and next((c for c in other.columns if c.name == relation.other_column), None)
             if other and key and other_key and key.type is other_key.type and relation not in path:
-                found = reach(other, f"{relation.name}.", Join(key, other.id, other_key), (*path, relation))
-                related += found
-        names = Names([*related, *own], model.formulas, today)
+                join = Join(key, other.id, other_key)
+                related += reach(other, f"{prefix}{relation.name}.", join, (*path, relation))
+        names = Names([*related, *own], model.formulas, today, prefix)
         columns = [*own, *_working(names, model.formulas, keep_measures=via is None), *related]
-        return [_renamed(column, prefix) for column in _first_of_each_name(columns)]
+        return _first_of_each_name(columns)
 
     return tuple(islice(reach(by_id[dataset_id], "", None, ()), MAX_USABLE_COLUMNS))
 
@@ -139,7 +144,7 @@ def _joined(column: Column, via: Join) -> JoinedColumn:
 
 def _renamed(column: Column, prefix: str) -> Column:
     unit = column.unit_column and prefix + column.unit_column
-    return replace(column, name=prefix + column.name, unit_column=unit) if prefix else column
+    return replace(column, name=prefix + column.name, unit_column=unit)
 
 
 def _working(names: Names, formulas: Sequence[NamedFormula], keep_measures: bool) -> Iterator[Column]:

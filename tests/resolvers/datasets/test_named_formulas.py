@@ -94,12 +94,15 @@ async def test_amounts_of_related_datasets_keep_their_currency(world):
     lines = await upload(world, "lines", "product,units\na,1\na,2\nb,4\nz,8\n")
     products = await upload(world, "products", "product,price,currency\na,10,EUR\nb,100,USD\n")
     await world.owner.do("relateDatasets", **relation(lines, "product", products, "product", "item"))
+    rates = await upload(world, "rates", "code,rate\nEUR,25\nUSD,20\n")
+    await world.owner.do("relateDatasets", **relation(products, "currency", rates, "code", "fx"))
     await define(world, "tax", "price / 10", products)
 
     async def total(formula, **more):
         return await run(world.owner, lines, {"type": "TABLE", "measures": [{"formula": formula}], **more})
 
     for formula in ("sum(item.price)", "sum(units * item.tax)"):
-        assert (await total(formula))["message"].endswith('currency".')
-    by_currency = await total("sum(units * item.price)", x="item.currency", sort="X_ASCENDING")
-    assert by_currency == [["EUR", 30], ["USD", 400], [None, None]]
+        assert 'differ in "item.currency"' in (await total(formula))["message"]
+    by_currency = await total("sum(units * (item.price + item.tax))", x="item.currency", sort="X_ASCENDING")
+    assert by_currency == [["EUR", 33], ["USD", 440], [None, None]]
+    assert await total("sum(units * item.price * item.fx.rate)") == [[8750]]
