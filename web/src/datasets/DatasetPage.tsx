@@ -6,6 +6,7 @@ import { graphql, mutate, useQuery } from "@/api";
 import { paths } from "@/app/paths";
 import { useAssistant } from "@/chat";
 import { useT as useDashboardT } from "@/dashboards/messages";
+import { Definitions } from "@/definitions/Definitions";
 import { NoteList } from "@/notes/NoteList";
 import { useTeamOf } from "@/session";
 import { NewChartDialog } from "@/studio/NewChartDialog";
@@ -139,6 +140,7 @@ export default function DatasetPage({ id }: { id: string }) {
       <Section title={t.preview} hint={t.previewHint(ROWS_SHOWN)} flush>
         {preview ? <TypedTable table={preview} className="max-h-[60dvh]" /> : <PendingPart query={rows} />}
       </Section>
+      <Definitions datasetId={id} />
 
       {dialog === "chart" && <NewChartDialog dashboardId={dashboard.id} datasetId={id} onClose={close} />}
       {dialog === "replace" && (
