@@ -75,6 +75,9 @@ async def orders(source_kind):
         ("max(varchar) || min(varchar)", "bobAnn"),
         ("case when max(int > 2) then 'some' else 'none' end", "some"),
         ("sum(cash / sum(cash) over ())", 1),
+        ("round(stddev(int), 4)", Decimal("1.0328")),
+        ("min(strftime(day, '%d %b %Y'))", "01 Feb 2025"),
+        ("max(extract(epoch from '2025-03-31 00:01:59.7' - day))", 75 * 86_400 + 119),
     ],
 )
 async def test_formulas_for_groups(reader, orders, formula, expected):

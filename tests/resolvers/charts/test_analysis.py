@@ -335,3 +335,10 @@ async def test_times_are_subtracted_to_the_second(shared_world):
     dataset = await upload(shared_world, "opened,closed\n2025-03-01 23:59:50,2025-03-03 00:00:20\n")
     formulas = "max(extract(epoch from (closed - opened)))", "max(extract(day from closed - opened))"
     assert await dataset.rows(*formulas) == [[86_430, 1]]
+
+
+async def test_a_dataset_without_rows(shared_world):
+    dataset = await upload(shared_world, "shop,item\n")
+    assert await dataset.rows("count(*)") == [[0]]
+    share = calculated("SHARE_OF_TOTAL", "count(*)")
+    assert await dataset.rows(share, type="PIVOT", x="shop", series="item", limit=1, groupRest=True) == []
