@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 import pytest
 
+from chartside.charts.formulas.names import MAX_JOIN_STEPS
 from chartside.db.queries.tokens import hash_secret
 from support.host import HOST, SHARED, arrive
 from support.provider import Call, Reply
@@ -37,6 +38,7 @@ class Company:
         # Each chart's dashboard, its dataset's, and that of a related dataset if it reads one.
         self.charts = {world.chart: [world.dashboard] * 2, world.secret_chart: [world.secret_dashboard] * 2}
         self.kept = set()  # each user with each deleted dashboard that they could open at the time
+        self.relations = set()  # each from one dashboard's dataset to another's
         self.chats = {}
         self.seen = Counter()
 
@@ -58,6 +60,13 @@ class Company:
 
     def reads(self, user, sources):
         return all(self.sees(user, each) or (user, each) in self.kept for each in sources)
+
+    def reaches(self, user, dashboard):
+        """The dashboards whose columns are listed with this one's dataset."""
+        found = {dashboard}
+        for _ in range(MAX_JOIN_STEPS):
+            found |= {other for one, other in self.relations if one in found and self.sees(user, other)}
+        return found
 
     def record_deletion(self, dashboard):
         self.kept |= {(user, dashboard) for user in self.roles if self.sees(user, dashboard)}
@@ -109,6 +118,7 @@ class Company:
         version = (await owner.chart(chart, "version"))["version"]
         await owner.do("updateChart", "id", chartId=chart, expectedVersion=version, spec=spec)
         self.charts[chart][2:] = [other]
+        self.relations.add((self.charts[chart][1], other))
 
     async def add_chart(self, dashboard):
         made = await self.world.owner.do(
@@ -172,6 +182,8 @@ class Company:
         may_read = self.sees(user, homes[read])
         assert turn["reply"]["parts"][0]["toolStatus"] == ("SUCCEEDED" if may_read else "FAILED")
         sources = {*self.charts.get(chat.chart, ()), *([homes[read]] if may_read else ())}
+        if may_read and noun == "dataset":
+            sources |= self.reaches(user, homes[read])
         chat.answers.append((text, sources.union(*(earlier for _, earlier in shown))))
         self.chats[turn["conversationId"]] = chat
 
