@@ -1,4 +1,4 @@
-"""Words the answer to a question, as plain text, from the table that its spec gave."""
+"""Writes the answer to a question as plain text, from the table that the question's query returned."""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -15,7 +15,7 @@ from .intents import Choices, Intent
 
 
 class Refusal(Exception):
-    """The words were read, but cannot be carried out, or not in just one way. The message says why."""
+    """The request was parsed, but is impossible or ambiguous. The message says why."""
 
 
 @dataclass
@@ -37,7 +37,7 @@ class Draft:
     is_new: bool = False  # "create a chart of…"
     is_addition: bool = False  # "also…"
     names_dataset: bool = False
-    replaces: bool = False  # something of the chart's gives way, which "also" cannot mean
+    replaces: bool = False  # the request replaces a setting of the chart, which conflicts with "also"
 
     def ask(self, **settings: Any) -> None:
         for name, value in settings.items():
@@ -48,7 +48,7 @@ class Draft:
         return self.asked[name] if name in self.asked else getattr(self.start, name)
 
     def column(self, mention: Mention) -> Column:
-        """Notes a mention that fits several columns, and goes on with the first, to find any others."""
+        """The column meant. If several fit, notes the ambiguity and returns the first, so that parsing can go on."""
         for column in mention.columns:
             if len(mention.columns) == 1 or self.choices.get(mention.words) == column.name:
                 return column

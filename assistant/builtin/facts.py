@@ -1,4 +1,4 @@
-"""Gathers what the rules need to read a request, and records the dashboards that their reading drew on."""
+"""Loads the data that the rules need to interpret a request, and records its dashboards as the reply's sources."""
 
 import asyncio
 from collections.abc import Sequence
@@ -75,7 +75,7 @@ async def read_in_general(workspace: Workspace, text: str, choices: Choices) -> 
 
 
 def _worth_searching(intent: Intent, text: str, datasets: Sequence[DatasetFacts]) -> list[int]:
-    """Places in `datasets`. Even a request that was understood may hold a value, as "show US sales" does."""
+    """Indexes of the datasets to search for values. Even a request that parsed may hold one: "show US sales"."""
     places = range(len(datasets))
     if isinstance(intent, intents.ShowChart | intents.DataQuestion | intents.WhyQuestion):
         return [place for place in places if datasets[place].id == intent.dataset_id]

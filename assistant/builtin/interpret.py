@@ -179,7 +179,7 @@ def _about_a_dataset(
         reading = read(text, tokens, dataset.columns, dataset.values, {"dataset": keys})
         draft = Draft(settle.BLANK, dataset.name, dataset.columns, choices)
         intent = _intent(text, reading, draft, dataset.id)
-        # Even which words were not understood tells of a dataset, unless it is the same with no data at all.
+        # Naming the unknown words reveals something about a dataset, unless they are unknown without it too.
         if isinstance(intent, Ambiguous | NotUnderstood) and intent != without_data:
             intent = replace(intent, about=(dataset.id,))
         if isinstance(intent, NotUnderstood):

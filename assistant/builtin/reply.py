@@ -39,7 +39,7 @@ _MAX_OPTIONS = 20
 
 
 class _Stop(Exception):
-    """The reply ends with these words."""
+    """Raised to end the reply with this text."""
 
 
 def _question_about(word: str) -> str:
@@ -145,7 +145,7 @@ async def _change(workspace: Workspace, patch: ChartPatch) -> str:
     changes = patch.model_dump(mode="json", exclude_unset=True)
     before = spec_of(await workspace.linked_chart())
     after, columns = patch.apply(before), columns_of(await workspace.dataset(None))
-    # A chart that is not narrowed to one currency already gets no filter for a change of its looks.
+    # A change of appearance alone does not add a currency filter.
     regrouped = changes.keys() & {"x", "series", "measures"} or not units.could_mix(before, columns)
     for share in await _shares(workspace, None, after, most=1) if regrouped else ():
         if share.rule and (share.rule.column not in patch.remove_filters or _choices(workspace).by_question):

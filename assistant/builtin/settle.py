@@ -211,7 +211,7 @@ def _follow_type(draft: Draft, asked: _Fields, fields: _Fields) -> None:
         and TRAITS[draft.start.type].mark is Mark.BAR
         and "stacking" in asked
     ):
-        fields["type"] = draft.start.type  # "stacked bars" leaves them lying as they were
+        fields["type"] = draft.start.type  # "stacked bars" keeps horizontal bars horizontal
     if (
         fields["series"] is None
         and len(fields["measures"]) == 1

@@ -14,7 +14,7 @@ from chartside.core.json_encoding import to_json
 from chartside.db.queries.datasets import Dataset
 from chartside.sources.source import Cell, Table
 
-_MOST_VALUES = 20
+_MAX_VALUES = 20
 _LONGEST_VALUE = 100
 _PAGE_CHARACTERS = 12_000
 
@@ -68,7 +68,7 @@ def _profile_facts(profile: ColumnProfile, zone: ZoneInfo | None) -> dict[str, A
     facts: dict[str, Any] = {"missing": profile.missing} if profile.missing else {}
     if profile.minimum is not None:
         facts["range"] = [_local(each, zone) if zone else each for each in (profile.minimum, profile.maximum)]
-    if values := [each for each in profile.values if len(each) <= _LONGEST_VALUE][:_MOST_VALUES]:
+    if values := [each for each in profile.values if len(each) <= _LONGEST_VALUE][:_MAX_VALUES]:
         facts["common_values"] = values
         if profile.has_more_values or len(values) < len(profile.values):
             facts["values_in_all"] = profile.distinct or "more"

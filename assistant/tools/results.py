@@ -11,7 +11,7 @@ from chartside.sources.source import Cell, Note, Table, Totals
 
 PAGE_ROWS = 200
 _PAGE_CHARACTERS = 12_000
-_MOST_NOTES = 20
+_MAX_NOTES = 20
 
 
 class Page(NamedTuple):
@@ -20,7 +20,7 @@ class Page(NamedTuple):
 
 
 def notes_output(notes: Sequence[Note]) -> dict[str, Any]:
-    return {"notes_to_tell_the_person": [note.message for note in notes[:_MOST_NOTES]]} if notes else {}
+    return {"notes_to_tell_the_person": [note.message for note in notes[:_MAX_NOTES]]} if notes else {}
 
 
 async def page_of(

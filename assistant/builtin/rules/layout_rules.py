@@ -23,7 +23,7 @@ class Dimension:
 
 LAYOUT: Grammar = {
     "dimension": [
-        # A column called "month" is meant before the grain is.
+        # A column called "month" takes priority over the time grain.
         Rule("<column> | <column:category> (type | types | name | names)", Dimension),
         Rule("<unit> [of <dated>] | <dated> <unit>", lambda unit, dated=None: Dimension(dated, unit)),
     ],

@@ -17,7 +17,7 @@ _ANY_ROWS = ("rows", "records", "entries")
 
 
 def measures(draft: Draft, quantities: Sequence[Quantity]) -> tuple[Measure, ...]:
-    """An aggregate reaches along the list: "average wind and precipitation"."""
+    """An aggregate also applies to the measures after it: "average wind and precipitation"."""
     found, carried = [], None
     for quantity in quantities:
         found.append(_measure(draft, quantity, carried))

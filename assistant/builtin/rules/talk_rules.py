@@ -1,4 +1,4 @@
-"""Phrases for questions and commands, and the words that hold a request together."""
+"""Phrases for questions and commands, and the joining words between phrases."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, Literal
