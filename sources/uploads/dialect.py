@@ -6,12 +6,13 @@ from typing import Any
 from sqlglot import exp
 
 from chartside.core.decimals import EXACT
-from chartside.sources.dialect import ROW_ALIAS, Dialect, Digits, Sql, stored
+from chartside.sources.dialect import ROW_ALIAS, Dialect, Digits, Sql, grouped, stored
 from chartside.sources.source import Column, Relation
 
 from .file_format import is_wide
 
 _MONTHS = {"month": 1, "quarter": 3, "year": 12}
+_A_MONDAY = "DATE '0001-01-01'"
 
 
 class DuckDb(Dialect):
@@ -34,12 +35,12 @@ class DuckDb(Dialect):
         return exp.AtTimeZone(this=instant, zone=exp.Literal.string(time_zone))
 
     def period(self, moment: Sql, grain: str) -> Sql:
-        """Months are grouped by number, which takes DuckDB half the time of date_trunc."""
+        """Periods are grouped by number, which takes DuckDB half the time of date_trunc."""
         if grain == "hour":
             return self.build("date_trunc('hour', moment)", moment=moment)
         numbered = {
             "day": "CAST(moment AS DATE)",
-            "week": "CAST(date_trunc('week', moment) AS DATE)",
+            "week": f"(CAST(moment AS DATE) - {_A_MONDAY} + 7) // 7",
             "month": "year(moment) * 12 + month(moment) - 1",
             "quarter": "year(moment) * 4 + (month(moment) - 1) // 3",
             "year": "year(moment)",
@@ -47,6 +48,8 @@ class DuckDb(Dialect):
         return self.build(numbered[grain], moment=moment)
 
     def period_start(self, period: Sql, grain: str) -> Sql:
+        if grain == "week":
+            return grouped(self.build(f"{_A_MONDAY} + CAST(weeks * 7 - 7 AS INTEGER)", weeks=period))
         if grain not in _MONTHS:
             return period
         return self.build("make_date(months // 12, months % 12 + 1, 1)", months=period * _MONTHS[grain])

@@ -29,13 +29,13 @@ async def test_an_upload_asks_for_what_the_file_leaves_open(world, pages):
         await expect(page.get_by_label(option)).to_have_attribute("aria-invalid", "true")
         await expect(page.get_by_role("dialog").get_by_role("alert")).to_contain_text(option.lower())
         await page.get_by_label(option).select_option(value)
-    await expect(page.get_by_role("cell")).to_have_text(["2026-02-01", "1234"])
+    await expect(page.get_by_role("cell")).to_have_text(["2026-02-01", "1,234"])
     await assert_accessible(page)
     assert await dataset_names(world, world.dashboard) == ["Sales"]
 
     await submit(page, "Add dataset")
     await expect(heading(page)).to_have_text("orders")
-    await expect(page.get_by_role("cell")).to_have_text(["2026-02-01", "1234"])
+    await expect(page.get_by_role("cell")).to_have_text(["2026-02-01", "1,234"])
 
     await choose(page, "Actions for orders", "Delete")
     await submit(page, "Delete")
