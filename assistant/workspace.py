@@ -14,7 +14,8 @@ from chartside.charts.spec import ChartSpec
 from chartside.core.errors import ErrorCode, invalid, not_found
 from chartside.core.ids import Kind, check_id
 from chartside.db.database import Database
-from chartside.db.queries import charts, conversations, dashboards, datasets, people
+from chartside.db.queries import charts, conversations, dashboards, datasets
+from chartside.db.queries.accounts import people
 from chartside.db.queries.charts import Chart
 from chartside.db.queries.conversations import Conversation
 from chartside.db.queries.dashboards import Dashboard

@@ -32,7 +32,7 @@ from support.client import TRANSPORTS, TURN_EVENTS, Client, eventually, mutation
 from support.databases import execute
 from support.instances import server_process
 from support.pgbouncer import pgbouncer
-from support.provider import Call, Gate, Pause, Reply, ScriptedProvider
+from support.providers.provider import Call, Gate, Pause, Reply, ScriptedProvider
 from support.relay import relay_to
 
 PEOPLE = 40

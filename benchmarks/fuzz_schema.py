@@ -35,7 +35,7 @@ from support.client import Client
 from support.databases import create_database
 from support.instances import server_process
 from support.invoice_files import Sample, factur_x_xml
-from support.remote_database import remote_cluster
+from support.sources.remote_database import remote_cluster
 from support.world import REVENUE_SPEC, SALES, add_user
 
 SCHEMA = graphql.build_schema(sdl())

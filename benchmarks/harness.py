@@ -23,7 +23,7 @@ sys.path.insert(0, str(HERE.parent / "tests"))
 
 from support.databases import create_database  # noqa: E402
 from support.instances import server_process  # noqa: E402
-from support.remote_database import free_port  # noqa: E402
+from support.sources.remote_database import free_port  # noqa: E402
 
 Work = Callable[[], Awaitable[object]]
 

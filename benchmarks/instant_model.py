@@ -8,7 +8,7 @@ from typing import Any
 
 import harness  # noqa: F401
 
-from support.provider import Pause, Reply, ScriptedProvider
+from support.providers.provider import Pause, Reply, ScriptedProvider
 
 CHUNKS, INTERVAL = 500, 0.02
 

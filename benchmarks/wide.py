@@ -20,8 +20,8 @@ from support.client import CHART, CONVERSATION, Client
 from support.core_schema import schema
 from support.instances import run_command
 from support.invoice_files import Sample, factur_x_xml
-from support.provider import Call, Gate, Reply, ScriptedProvider
-from support.remote_database import remote_cluster
+from support.providers.provider import Call, Gate, Reply, ScriptedProvider
+from support.sources.remote_database import remote_cluster
 from support.world import REVENUE_SPEC, add_user
 
 SIZES = {"small": (100, 20), "large": (100_000, 2000)}  # rows of data, and messages in the conversation

@@ -20,14 +20,14 @@ from .formulas.tree import Join
 from .keys import RepeatedValue, repeated_value
 from .periods import ISO_CALENDAR, Calendar
 from .plan import MissingColumn, Plan
-from .profiles import CONNECTION_BOUNDS, Profile, make_profile
+from .profiles.columns import CONNECTION_BOUNDS, Profile, make_profile
+from .profiles.uploads import UploadProfiles
 from .related import calendar_of, columns_in, columns_with, model_of
 from .results.chart_table import chart_table, read_conditions
 from .results.frames import MAX_ROWS
 from .results.groups import GroupReader
 from .results.tables import first_rows, table_of
 from .spec import ChartSpec, Filter
-from .upload_profiles import UploadProfiles
 from .validation import validate
 
 MAX_FOUND_VALUES = 1_000

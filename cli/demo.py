@@ -10,7 +10,7 @@ from chartside.charts.spec import ChartSpec
 from chartside.core.ids import Kind, new_id
 from chartside.db.access import Role
 from chartside.db.programs import SetupError
-from chartside.db.queries import credentials, people, tokens
+from chartside.db.queries.accounts import credentials, people, tokens
 from chartside.resolvers import relations
 from chartside.resolvers.charts import charts, dashboards
 from chartside.resolvers.context import Caller, Context

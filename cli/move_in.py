@@ -13,7 +13,8 @@ from chartside.core.errors import Failure, invalid, not_found
 from chartside.core.ids import Kind, new_id
 from chartside.core.text import check_name, check_text
 from chartside.db.database import Connection, Database
-from chartside.db.queries import history, people
+from chartside.db.queries import history
+from chartside.db.queries.accounts import people
 from chartside.db.queries.conversations import TitleSource
 from chartside.db.queries.messages import MessageRole
 from chartside.db.queries.turns import LIVE

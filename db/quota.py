@@ -5,9 +5,9 @@ from typing import NamedTuple
 from chartside.core.errors import ErrorCode, Failure
 
 from .database import Connection, Database, Queryable
-from .queries import storage
-from .queries.storage import StorageUse
-from .queries.usage import Allowance
+from .queries.accounts import storage
+from .queries.accounts.storage import StorageUse
+from .queries.accounts.usage import Allowance
 
 
 def format_bytes(count: int) -> str:

@@ -5,16 +5,8 @@ from typing import Any
 from chartside.assistant.references import STATEMENTS as REFERENCES
 from chartside.assistant.references import Reference
 from chartside.core.ids import Kind, check_id, kind_of
-from chartside.db.queries import (
-    charts,
-    conversations,
-    dashboards,
-    datasets,
-    invoices,
-    people,
-    requests,
-    turns,
-)
+from chartside.db.queries import charts, conversations, dashboards, datasets, invoices, requests, turns
+from chartside.db.queries.accounts import people
 from chartside.db.statements import Guarded
 
 from .context import Context

@@ -8,15 +8,14 @@ from chartside.core.errors import not_found
 from chartside.db.queries import (
     charts,
     conversations,
-    credentials,
     dashboards,
     datasets,
     history,
     invoices,
-    people,
     requests,
     turns,
 )
+from chartside.db.queries.accounts import credentials, people
 from chartside.db.statements import Guarded
 
 from .context import Context

@@ -13,9 +13,10 @@ from chartside.resolvers import relations
 from chartside.resolvers.paging import Edge, Page
 from chartside.resolvers.results import Deleted as DeletedRow
 from chartside.resolvers.results import FailureDetails
-from chartside.schema.fields import Info, enum, traits
-from chartside.schema.lazy_types import LazyTurn
-from chartside.schema.rows import InstanceOf
+
+from .fields import Info, enum, traits
+from .lazy_types import LazyTurn
+from .rows import InstanceOf
 
 enum(
     ErrorCode,

@@ -7,10 +7,10 @@ from strawberry import ID
 
 from chartside.resolvers import deletion_previews
 from chartside.resolvers.deletion_previews import DeletionPreview as DeletionPreviewRow
-from chartside.schema.fields import Info, traits
-from chartside.schema.rows import InstanceOf
 
 from .common import Dependents, Id
+from .fields import Info, traits
+from .rows import InstanceOf
 
 
 @strawberry.type(description="What a deletion would do if it ran now.")

@@ -6,8 +6,6 @@ from strawberry.schema.config import StrawberryConfig
 
 from chartside.resolvers import nodes
 from chartside.resolvers.nodes import AnyNode
-from chartside.schema.fields import Info
-from chartside.schema.rows import check_rows
 
 from .accounts.accounts import AccountMutations, AccountQueries
 from .accounts.team_mutations import TeamMutations
@@ -28,9 +26,11 @@ from .datasets.datasets import DatasetMutations, DatasetQueries
 from .datasets.definition_mutations import DefinitionMutations
 from .datasets.replacing import ReplacementMutations
 from .deletions import DeletionQueries
+from .fields import Info
 from .history.history import HistoryMutations, HistoryQueries
 from .invoices.invoice_mutations import InvoiceMutations
 from .results import FailureAsResult, Schema
+from .rows import check_rows
 from .scalars import SCALARS
 
 

@@ -10,10 +10,10 @@ from hypothesis import HealthCheck, settings
 from chartside.db.cluster import LocalCluster
 from support import world as worlds
 from support.databases import create_database, drop_database, name_of
-from support.provider import ScriptedProvider
-from support.remote_database import HOST
+from support.providers.provider import ScriptedProvider
+from support.sources.remote_database import HOST
 
-pytest_plugins = ["support.command_fixtures", "support.connection_fixtures"]
+pytest_plugins = ["support.command_fixtures", "support.sources.connection_fixtures"]
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)

@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 
 from chartside.assistant.workspace import Workspace
 from chartside.charts.derivation import FrozenDerivation, derivation_of
-from chartside.charts.profiles import ColumnProfile
+from chartside.charts.profiles.columns import ColumnProfile
 from chartside.charts.results.tables import first_rows
 from chartside.charts.snapshots import PREVIEW_ROWS, FrozenPreview, freeze_preview
 from chartside.charts.spec import ChartSpec, NamedFormula

@@ -12,8 +12,8 @@ from chartside.assistant.providers.model import Finished, Model, Prompt, Traffic
 from chartside.core.errors import ErrorCode, Failure
 from chartside.core.ids import Kind, new_id
 from chartside.db.database import Database, persistently
-from chartside.db.queries import usage
-from chartside.db.queries.usage import Allowance
+from chartside.db.queries.accounts import usage
+from chartside.db.queries.accounts.usage import Allowance
 
 T = TypeVar("T")
 

@@ -26,7 +26,7 @@ def import_(
 ) -> None:
     """Import an exported history of any size. Conversations that are there already are skipped."""
     from chartside.cli.move_in import find_destination
-    from chartside.db.queries.credentials import require_confirmed
+    from chartside.db.queries.accounts.credentials import require_confirmed
     from chartside.resolvers.history.importing import import_history
 
     from .support import acting_as, run

@@ -12,7 +12,7 @@ from pydantic_settings import BaseSettings
 from chartside.core.errors import Failure, RequestRefused
 from chartside.db.database import CONNECTION_LOST, Database
 from chartside.db.programs import SetupError
-from chartside.db.queries import credentials, tokens
+from chartside.db.queries.accounts import credentials, tokens
 from chartside.resolvers.settings import Settings
 from chartside.server.storage import open_storage
 

@@ -17,7 +17,7 @@ def storage(
 ) -> None:
     """Show a team's use of storage, or set its limit. A lower limit deletes nothing."""
     from chartside.cli.move_in import find_destination
-    from chartside.db.queries.storage import SET_LIMIT, StorageUse
+    from chartside.db.queries.accounts.storage import SET_LIMIT, StorageUse
     from chartside.db.quota import format_bytes
 
     from .support import database, read_settings, run

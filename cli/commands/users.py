@@ -23,7 +23,7 @@ def add(
 ) -> None:
     """Create the user and the team where missing, and print a new API token."""
     from chartside.db.access import Role
-    from chartside.db.queries import credentials, people, tokens
+    from chartside.db.queries.accounts import credentials, people, tokens
 
     from .support import database, run
 
@@ -43,7 +43,7 @@ def add(
 @app.command()
 def confirm(emails: Annotated[list[str], typer.Argument(help="The accounts' email addresses.")]) -> None:
     """Record that each account belongs to the owner of its address, once you have made sure of that."""
-    from chartside.db.queries import credentials
+    from chartside.db.queries.accounts import credentials
 
     from .support import database, run
 
@@ -62,7 +62,7 @@ def reset_link(
     url: Annotated[str, typer.Option(help="Where the web client is served.")] = "http://127.0.0.1:8000",
 ) -> None:
     """Print a link with which the user sets a password. It works once, within 24 hours."""
-    from chartside.db.queries import credentials
+    from chartside.db.queries.accounts import credentials
     from chartside.resolvers.accounts.invitations import create_reset_path
 
     from .support import database, run

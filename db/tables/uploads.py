@@ -12,7 +12,7 @@ upload = Table(
     team_column(),
     reference("dataset_id", "dataset", index=True),
     required("byte_count", BigInteger),
-    Column("profile", JSONB),  # made soon after the upload; see charts/profiles.py
+    Column("profile", JSONB),  # made soon after the upload; see charts/profiles/columns.py
     stamp(),
     Index(None, "team_id"),
     Index("upload_unprofiled_idx", "id", postgresql_where=text("profile IS NULL")),

@@ -10,9 +10,9 @@ from chartside.core.errors import ErrorCode, Failure, forbidden, invalid, not_fo
 from chartside.core.ids import Kind, check_id, new_id
 from chartside.db.access import Role
 from chartside.db.database import Connection, Queryable
-from chartside.db.queries import credentials, people
-from chartside.db.queries.credentials import Invitation, Link
-from chartside.db.queries.tokens import hash_secret, new_secret
+from chartside.db.queries.accounts import credentials, people
+from chartside.db.queries.accounts.credentials import Invitation, Link
+from chartside.db.queries.accounts.tokens import hash_secret, new_secret
 from chartside.resolvers.context import Context
 from chartside.resolvers.results import Deleted
 

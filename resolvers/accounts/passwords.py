@@ -3,8 +3,8 @@
 from chartside.core.errors import Failure, RequestRefused, invalid
 from chartside.core.password_hashing import make_hash, matches_hash
 from chartside.core.text import check_text
-from chartside.db.queries import credentials
-from chartside.db.queries.tokens import hash_secret
+from chartside.db.queries.accounts import credentials
+from chartside.db.queries.accounts.tokens import hash_secret
 from chartside.resolvers.context import Context
 
 MIN_PASSWORD_LENGTH = 10

@@ -7,9 +7,9 @@ from chartside.core.errors import forbidden, invalid, not_found, unauthenticated
 from chartside.core.ids import Kind, check_id
 from chartside.core.text import check_name
 from chartside.db.database import Connection, Queryable
-from chartside.db.queries import credentials, people, tokens
-from chartside.db.queries.credentials import Account, ApiToken, OwnToken
-from chartside.db.queries.tokens import TokenKind
+from chartside.db.queries.accounts import credentials, people, tokens
+from chartside.db.queries.accounts.credentials import Account, ApiToken, OwnToken
+from chartside.db.queries.accounts.tokens import TokenKind
 from chartside.resolvers.context import Context
 from chartside.resolvers.results import Deleted
 

@@ -1,7 +1,7 @@
 """A team's use of storage, as its members see it."""
 
-from chartside.db.queries.people import Team
-from chartside.db.queries.storage import StorageUse
+from chartside.db.queries.accounts.people import Team
+from chartside.db.queries.accounts.storage import StorageUse
 from chartside.resolvers.context import Context
 
 

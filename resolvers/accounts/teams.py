@@ -13,10 +13,10 @@ from chartside.core.ids import Kind, check_id
 from chartside.core.text import check_name, check_text
 from chartside.db.access import Role, require_admin
 from chartside.db.database import Queryable
-from chartside.db.queries import people, usage
+from chartside.db.queries.accounts import people, usage
+from chartside.db.queries.accounts.people import Member, Team
+from chartside.db.queries.accounts.usage import MemberUsage
 from chartside.db.queries.dependents import DeletionEffect, DependentKind, Dependents, blockers, dependents_of
-from chartside.db.queries.people import Member, Team
-from chartside.db.queries.usage import MemberUsage
 from chartside.db.statements import Viewer
 from chartside.resolvers.context import Context
 from chartside.resolvers.results import Deleted

@@ -6,7 +6,8 @@ from chartside.core.ids import Kind, check_id, new_id
 from chartside.core.text import check_name
 from chartside.db.access import require_admin
 from chartside.db.database import Queryable
-from chartside.db.queries import dashboards, people
+from chartside.db.queries import dashboards
+from chartside.db.queries.accounts import people
 from chartside.db.queries.dashboards import Dashboard
 from chartside.db.queries.dependents import require_unblocked
 from chartside.db.statements import Viewer

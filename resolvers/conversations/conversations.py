@@ -8,7 +8,8 @@ from chartside.core.errors import ErrorCode, Failure, not_found
 from chartside.core.ids import Kind, check_id, new_id
 from chartside.core.text import check_name
 from chartside.db.database import Connection
-from chartside.db.queries import charts, conversations, history, people, replaced_versions
+from chartside.db.queries import charts, conversations, history, replaced_versions
+from chartside.db.queries.accounts import people
 from chartside.db.queries.charts import Chart
 from chartside.db.queries.conversations import (
     AvailableChartDestination,

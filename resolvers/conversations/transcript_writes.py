@@ -13,7 +13,8 @@ from chartside.charts.store import visible_chart
 from chartside.core.errors import ErrorCode, Failure, not_found
 from chartside.core.ids import Kind, new_id
 from chartside.db.database import Connection, Queryable
-from chartside.db.queries import messages, turns, usage
+from chartside.db.queries import messages, turns
+from chartside.db.queries.accounts import usage
 from chartside.db.queries.conversations import ConversationState
 from chartside.db.queries.messages import MessageRole
 from chartside.db.queries.turns import Turn, TurnStatus

@@ -8,8 +8,9 @@ import asyncpg
 from chartside.core.errors import invalid
 from chartside.core.ids import Kind, check_id
 from chartside.db.database import Connection, Database, Queryable
-from chartside.db.queries import credentials, dependents, history, people
-from chartside.db.queries.people import Team
+from chartside.db.queries import dependents, history
+from chartside.db.queries.accounts import credentials, people
+from chartside.db.queries.accounts.people import Team
 from chartside.db.statements import Viewer
 from chartside.resolvers.accounts.teams import administered_team
 from chartside.resolvers.context import Context

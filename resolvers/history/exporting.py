@@ -15,7 +15,8 @@ from chartside.assistant.log_entries import Entry
 from chartside.core.errors import unauthenticated
 from chartside.core.ids import Kind, check_id
 from chartside.core.json_encoding import to_json_bytes
-from chartside.db.queries import conversations, history, history_files, people
+from chartside.db.queries import conversations, history, history_files
+from chartside.db.queries.accounts import people
 from chartside.db.queries.conversations import Conversation, ConversationOrder
 from chartside.db.queries.history_files import HistoryDeletionPreview
 from chartside.db.queries.turns import LIVE, TurnStatus

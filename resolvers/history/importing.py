@@ -15,7 +15,8 @@ from chartside.assistant.setup_link import setup_link
 from chartside.core.errors import not_found
 from chartside.core.ids import Kind, check_id, new_id
 from chartside.db.database import Connection
-from chartside.db.queries import charts, history, history_files, people
+from chartside.db.queries import charts, history, history_files
+from chartside.db.queries.accounts import people
 from chartside.db.queries.messages import MessageRole
 from chartside.resolvers.context import Context
 from chartside.resolvers.conversations.ownership import ai_withdrawn

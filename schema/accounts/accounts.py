@@ -6,9 +6,9 @@ from typing import Annotated
 import strawberry
 from strawberry import ID, Parent
 
-from chartside.db.queries.credentials import ApiToken as ApiTokenRow
-from chartside.db.queries.people import Account
-from chartside.db.queries.people import Team as TeamRow
+from chartside.db.queries.accounts.credentials import ApiToken as ApiTokenRow
+from chartside.db.queries.accounts.people import Account
+from chartside.db.queries.accounts.people import Team as TeamRow
 from chartside.resolvers.accounts import invitations, sign_in, teams
 from chartside.resolvers.accounts.sign_in import ApiTokenCreated as ApiTokenCreatedRow
 from chartside.resolvers.results import Deleted as DeletedRow

@@ -7,19 +7,15 @@ import strawberry
 from strawberry import ID, Maybe
 
 from chartside.db.access import Role
-from chartside.db.queries.people import Member as MemberRow
-from chartside.db.queries.people import Team as TeamRow
+from chartside.db.queries.accounts.people import Member as MemberRow
+from chartside.db.queries.accounts.people import Team as TeamRow
 from chartside.resolvers.accounts import invitations, teams
 from chartside.resolvers.accounts.invitations import InvitationCreated as InvitationCreatedRow
 from chartside.resolvers.results import Deleted as DeletedRow
 from chartside.schema.common import INPUT, RESULT, DeleteResult, Failure, Id
 from chartside.schema.fields import Info
 
-from .teams import (
-    InvitationCreated,
-    Member,
-    Team,
-)
+from .teams import InvitationCreated, Member, Team
 
 
 @strawberry.input(description="Changes to a team. What is left out is kept.")

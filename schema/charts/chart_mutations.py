@@ -9,13 +9,7 @@ from chartside.db.queries.charts import Chart as ChartRow
 from chartside.db.queries.datasets import MIN_REFRESH_SECONDS
 from chartside.resolvers.charts import charts
 from chartside.resolvers.results import Deleted as DeletedRow
-from chartside.schema.common import (
-    INPUT,
-    RESULT,
-    DeleteResult,
-    Failure,
-    Id,
-)
+from chartside.schema.common import INPUT, RESULT, DeleteResult, Failure, Id
 from chartside.schema.fields import Info
 
 from .chart_specs import ChartSpecInput

@@ -21,16 +21,7 @@ from chartside.resolvers.charts.charts import ChartVersion as ChartVersionRow
 from chartside.resolvers.charts.exports import ExportFormat
 from chartside.resolvers.paging import Page, PageRequest
 from chartside.resolvers.results import FailureDetails
-from chartside.schema.common import (
-    After,
-    Before,
-    Failure,
-    First,
-    Id,
-    Last,
-    Node,
-    connection,
-)
+from chartside.schema.common import After, Before, Failure, First, Id, Last, Node, connection
 from chartside.schema.datasets.datasets import Dataset, Table
 from chartside.schema.fields import Info, enum, traits
 from chartside.schema.lazy_types import LazyDashboard, LazyTurn

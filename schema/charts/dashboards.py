@@ -5,12 +5,12 @@ from typing import Annotated
 import strawberry
 from strawberry import ID, Parent
 
+from chartside.db.queries.accounts.people import Team as TeamRow
 from chartside.db.queries.charts import Chart as ChartRow
 from chartside.db.queries.dashboards import Dashboard as DashboardRow
 from chartside.db.queries.datasets import Connection as ConnectionRow
 from chartside.db.queries.datasets import Dataset as DatasetRow
 from chartside.db.queries.invoices import Invoice as InvoiceRow
-from chartside.db.queries.people import Team as TeamRow
 from chartside.resolvers import nodes, relations
 from chartside.resolvers.charts import dashboards
 from chartside.resolvers.invoices.invoices import export_path, invoice_page

@@ -10,19 +10,10 @@ from chartside.db.queries.messages import MessageRole
 from chartside.resolvers.conversations import conversations
 from chartside.resolvers.conversations.append_messages import append_messages
 from chartside.resolvers.results import Deleted as DeletedRow
-from chartside.schema.common import (
-    IDEMPOTENCY_KEY,
-    INPUT,
-    RESULT,
-    DeleteResult,
-    Failure,
-    Id,
-)
+from chartside.schema.common import IDEMPOTENCY_KEY, INPUT, RESULT, DeleteResult, Failure, Id
 from chartside.schema.fields import Info
 
-from .conversations import (
-    Conversation,
-)
+from .conversations import Conversation
 
 
 @strawberry.input(description="A general conversation, and the chart in its context.")

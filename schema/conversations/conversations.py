@@ -24,15 +24,7 @@ from chartside.resolvers.history.search import SearchMatch as SearchMatchRow
 from chartside.resolvers.history.search import SnippetPiece as SnippetPieceRow
 from chartside.resolvers.paging import Page, PageRequest
 from chartside.schema.charts.charts import Chart
-from chartside.schema.common import (
-    After,
-    Before,
-    First,
-    Id,
-    Last,
-    Node,
-    connection,
-)
+from chartside.schema.common import After, Before, First, Id, Last, Node, connection
 from chartside.schema.fields import Info, enum, traits
 from chartside.schema.lazy_types import LazyConversation
 from chartside.schema.rows import InstanceOf

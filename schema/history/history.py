@@ -5,10 +5,10 @@ from typing import Annotated
 import strawberry
 from strawberry import ID
 
+from chartside.db.queries.accounts.people import Team as TeamRow
 from chartside.db.queries.conversations import Conversation as ConversationRow
 from chartside.db.queries.history_files import HistoryDeletionPreview as HistoryDeletionPreviewRow
 from chartside.db.queries.messages import Rating
-from chartside.db.queries.people import Team as TeamRow
 from chartside.db.queries.turns import Turn as TurnRow
 from chartside.resolvers.conversations.messages import Message as MessageRow
 from chartside.resolvers.conversations.send_message import MessageSent as MessageSentRow

@@ -17,12 +17,7 @@ from chartside.schema.common import IDEMPOTENCY_KEY, INPUT, RESULT, DeleteResult
 from chartside.schema.fields import Info, traits
 from chartside.schema.scalars import Upload, file_of
 
-from .invoices import (
-    FIELD_DESCRIPTIONS,
-    Invoice,
-    InvoiceDraft,
-    InvoicesExtracted,
-)
+from .invoices import FIELD_DESCRIPTIONS, Invoice, InvoiceDraft, InvoicesExtracted
 
 
 @strawberry.input(description="Files to read.")

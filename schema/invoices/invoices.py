@@ -17,10 +17,7 @@ from chartside.resolvers import relations
 from chartside.resolvers.conversations.parts import InvoiceProblem as InvoiceProblemRow
 from chartside.resolvers.invoices import invoice_drafts, invoice_fields, invoices
 from chartside.resolvers.invoices.extract_invoices import InvoicesExtracted as InvoicesExtractedRow
-from chartside.schema.common import (
-    Node,
-    connection,
-)
+from chartside.schema.common import Node, connection
 from chartside.schema.fields import Info, enum
 from chartside.schema.lazy_types import LazyConversation, LazyDashboard
 from chartside.schema.rows import InstanceOf

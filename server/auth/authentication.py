@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 from cachetools import LRUCache
 
-from chartside.db.queries import tokens
-from chartside.db.queries.tokens import TokenKind
+from chartside.db.queries.accounts import tokens
+from chartside.db.queries.accounts.tokens import TokenKind
 from chartside.db.statements import Viewer
 from chartside.resolvers.services import Services
 

@@ -13,9 +13,9 @@ from chartside.core.ids import Kind, new_id
 from chartside.core.text import check_text
 from chartside.db.access import Role
 from chartside.db.database import Connection, Database
-from chartside.db.queries import credentials, people, tokens
-from chartside.db.queries.credentials import Account
-from chartside.db.queries.tokens import Holder, TokenKind
+from chartside.db.queries.accounts import credentials, people, tokens
+from chartside.db.queries.accounts.credentials import Account
+from chartside.db.queries.accounts.tokens import Holder, TokenKind
 from chartside.resolvers.settings import Settings
 
 _PUBLIC_KEY_ALGORITHMS = [f"{family}{bits}" for family in ("RS", "PS", "ES") for bits in (256, 384, 512)] + [

@@ -13,7 +13,7 @@ from chartside.db.quota import add_up_changes
 from support.databases import execute
 from support.instances import instance
 from support.invoice_files import pdf_of
-from support.remote_database import HOST
+from support.sources.remote_database import HOST
 
 KEY = "another key, of more than 32 characters"
 AWKWARD = "tab\t, line\n\\.\nback\\slash, é, 😀; commit;"

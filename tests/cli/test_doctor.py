@@ -7,8 +7,8 @@ import pytest
 
 from chartside.cli import doctor
 from support.databases import execute
-from support.provider import ERROR_BODY, Call, Reply
-from support.remote_database import free_port
+from support.providers.provider import ERROR_BODY, Call, Reply
+from support.sources.remote_database import free_port
 
 
 @pytest.fixture(autouse=True)

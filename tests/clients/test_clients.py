@@ -17,7 +17,7 @@ from graphql import parse, print_ast
 
 from chartside.core.ids import Kind, new_id
 from support.programs import output_of, started
-from support.provider import Gate, Reply
+from support.providers.provider import Gate, Reply
 
 HERE = Path(__file__).parent
 BEFORE, AFTER = "Před 📈\u2028\r\n--graphql\r\n\r\n", "data: after\n\nthe cut"

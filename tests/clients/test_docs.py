@@ -13,7 +13,7 @@ from markdown_it import MarkdownIt
 
 from chartside.assistant.tools import calls, reading
 from support.core_schema import schema
-from support.provider import Call, Reply
+from support.providers.provider import Call, Reply
 from support.world import SALES
 
 ROOT = Path(__file__).parents[2]

@@ -16,7 +16,7 @@ from support.chat_pages import say
 from support.client import TRANSPORTS, TURN_EVENTS, Client
 from support.instances import environment
 from support.programs import output_of, started
-from support.provider import Gate, Reply
+from support.providers.provider import Gate, Reply
 from support.turns import TO_LINE, text_of
 from support.world import REVENUE_SPEC, SALES
 

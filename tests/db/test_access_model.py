@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 import pytest
 
 from chartside.charts.formulas.names import MAX_JOIN_STEPS
-from chartside.db.queries.tokens import hash_secret
+from chartside.db.queries.accounts.tokens import hash_secret
 from support.host import HOST, SHARED, arrive
-from support.provider import Call, Reply
+from support.providers.provider import Call, Reply
 from support.shop import relation
 from support.world import PAYROLL
 

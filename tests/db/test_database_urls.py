@@ -12,7 +12,7 @@ import pytest
 from chartside.db.cluster import LocalCluster
 from chartside.db.connection import connect
 from support.databases import create_database, execute, name_of
-from support.remote_database import HOST, free_port
+from support.sources.remote_database import HOST, free_port
 
 
 def certificate(folder, name):

@@ -1,9 +1,9 @@
 import pytest
 
-from support import source_kinds
-from support.mysql import MySql, mysql_server
-from support.trino_kind import Trino
-from support.trino_server import installed_prefix, server_certificate, trino_server
+from support.sources import source_kinds
+from support.sources.mysql import MySql, mysql_server
+from support.sources.trino_kind import Trino
+from support.sources.trino_server import installed_prefix, server_certificate, trino_server
 
 
 @pytest.fixture(scope="session")

@@ -10,9 +10,17 @@ import pytest
 
 from chartside.charts.periods import Calendar
 from chartside.charts.results.frames import MAX_ROWS
-from support.chart_reference import Reference
 from support.chart_specs import chart, computed
-from support.random_charts import TEXTS, ZONES, some_analysis, some_instant, some_row, some_sale, some_spec
+from support.sources.chart_reference import Reference
+from support.sources.random_charts import (
+    TEXTS,
+    ZONES,
+    some_analysis,
+    some_instant,
+    some_row,
+    some_sale,
+    some_spec,
+)
 
 SPECS = 40
 

@@ -3,9 +3,9 @@
 import pytest
 
 from support import databases
-from support.mysql import MySql
 from support.shop import read, relation, run, upload
-from support.source_kinds import Postgres, Upload
+from support.sources.mysql import MySql
+from support.sources.source_kinds import Postgres, Upload
 
 # For each table: its columns with their SQL types, and its rows. Missing values are empty.
 TABLES = {

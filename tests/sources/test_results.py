@@ -8,7 +8,7 @@ import pytest
 
 from chartside.core.errors import ErrorCode, Failure
 from support.chart_specs import chart, computed
-from support.source_kinds import Postgres
+from support.sources.source_kinds import Postgres
 
 
 @pytest.fixture(scope="module")

@@ -10,7 +10,7 @@ from chartside.cli.main import app
 from support.databases import execute
 from support.instances import environment
 from support.pgbouncer import pgbouncer
-from support.remote_database import HOST, remote_cluster
+from support.sources.remote_database import HOST, remote_cluster
 
 
 @pytest.fixture

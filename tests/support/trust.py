@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager
 from types import SimpleNamespace
 
 from support.client import Client, mutation_document
-from support.provider import Call, Reply
+from support.providers.provider import Call, Reply
 from support.world import SALARY_SPEC
 
 SECRET = "77001"  # a salary, on the dashboard that is granted to nobody

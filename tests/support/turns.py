@@ -6,7 +6,7 @@ import asyncpg
 import pytest
 
 from support.client import eventually
-from support.provider import Call
+from support.providers.provider import Call
 
 TO_LINE = Call("change_chart", {"patch": {"type": "LINE"}})
 ROUTES = ["direct", "pooled", "pooled, listening"]

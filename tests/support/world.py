@@ -4,7 +4,7 @@ from contextlib import AsyncExitStack
 
 from chartside.db.access import Role
 from chartside.db.database import Database
-from chartside.db.queries import people, tokens
+from chartside.db.queries.accounts import people, tokens
 from support.client import Client
 from support.databases import execute
 from support.instances import instance

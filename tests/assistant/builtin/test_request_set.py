@@ -9,7 +9,7 @@ from chartside.assistant.builtin import intents
 from chartside.assistant.builtin.answers import answer
 from chartside.charts.spec import ChartSpec
 from support.chart_specs import computed
-from support.source_kinds import Upload
+from support.sources.source_kinds import Upload
 
 OUTCOMES = {
     intents.Change: "change",

@@ -5,7 +5,7 @@ import pytest
 from chartside.assistant.providers import remote
 from chartside.assistant.providers.config import ModelConfig
 from chartside.assistant.providers.load import open_model
-from support.provider import ScriptedProvider
+from support.providers.provider import ScriptedProvider
 
 MODELS = {
     "openai": "openai:gpt-4o",

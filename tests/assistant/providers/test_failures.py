@@ -6,8 +6,19 @@ import pytest
 
 from chartside.assistant.providers import failures, remote
 from support.client import eventually
-from support.provider import CUT, DROP, ERROR_BODY, OVERLOADED, Call, Gate, Pause, Raw, Reply, Thought
-from support.provider_calls import ask, fail
+from support.providers.provider import (
+    CUT,
+    DROP,
+    ERROR_BODY,
+    OVERLOADED,
+    Call,
+    Gate,
+    Pause,
+    Raw,
+    Reply,
+    Thought,
+)
+from support.providers.provider_calls import ask, fail
 
 
 @pytest.mark.parametrize(

@@ -11,10 +11,10 @@ from chartside.assistant.providers.model import (
     ToolDefinition,
     UserSaid,
 )
-from support import provider_requests
-from support.provider import Call, Reply
-from support.provider_calls import HELLO, TOOLS, ask
-from support.provider_streams import SIGNATURE
+from support.providers import provider_requests
+from support.providers.provider import Call, Reply
+from support.providers.provider_calls import HELLO, TOOLS, ask
+from support.providers.provider_streams import SIGNATURE
 
 
 def said(request):

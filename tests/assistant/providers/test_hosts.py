@@ -8,8 +8,8 @@ from chartside.assistant.providers.config import Endpoint, ModelConfig
 from chartside.assistant.providers.load import resolve
 from chartside.assistant.providers.model import AssistantSaid, Prompt, UserSaid
 from chartside.assistant.providers.remote import RemoteModel
-from support.provider import ERROR_BODY, Call, Gate, Reply, Thought
-from support.provider_calls import HELLO, TOOLS, ask, fail
+from support.providers.provider import ERROR_BODY, Call, Gate, Reply, Thought
+from support.providers.provider_calls import HELLO, TOOLS, ask, fail
 
 CHANGE = Call("update_chart", {"limit": 5})
 EVERY_PROVIDER = [

@@ -11,7 +11,7 @@ from chartside.assistant.providers.load import check_config, open_model
 from chartside.db.programs import SetupError
 from chartside.resolvers.settings import Settings
 from chartside.server.app import Chartside
-from support.provider_calls import ask
+from support.providers.provider_calls import ask
 
 KEYS = (
     "OPENAI_API_KEY",

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from chartside.assistant.providers.text import TextJoiner, storable_json
 from support.client import eventually
-from support.provider import CUT, Call, Gate, Pause, Raw, Reply, Thought
-from support.provider_calls import HELLO, ask, fail
+from support.providers.provider import CUT, Call, Gate, Pause, Raw, Reply, Thought
+from support.providers.provider_calls import HELLO, ask, fail
 
 
 async def test_text_arrives_before_the_reply_ends(model, provider):

@@ -4,8 +4,8 @@ from decimal import Decimal
 import pytest
 
 from chartside.assistant.providers.model import AssistantSaid, Attachment, Prompt, ToolCall, Usage, UserSaid
-from support.provider import Raw, Reply
-from support.provider_calls import HELLO, TOOLS, ask
+from support.providers.provider import Raw, Reply
+from support.providers.provider_calls import HELLO, TOOLS, ask
 
 # Dollars for 1,000 tokens in and 100 out, at each provider's published price.
 LISTED = {

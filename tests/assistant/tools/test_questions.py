@@ -8,7 +8,7 @@ import pytest
 
 from support.client import REQUEST
 from support.instances import instance
-from support.provider import Call, Reply
+from support.providers.provider import Call, Reply
 from support.trust import calling, holds, told
 
 QUESTIONS = [

@@ -13,7 +13,7 @@ from support import world as worlds
 from support.client import TURN_EVENTS, eventually, mutation_document
 from support.databases import create_database, name_of
 from support.pgbouncer import pgbouncer
-from support.provider import Gate, Reply
+from support.providers.provider import Gate, Reply
 from support.turns import (
     ROUTES,
     TO_LINE,

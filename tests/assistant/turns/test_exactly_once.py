@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from support.client import TURN_EVENTS, eventually
-from support.provider import CUT, Call, Gate, Reply
+from support.providers.provider import CUT, Call, Gate, Reply
 from support.turns import (
     TO_LINE,
     interrupt,

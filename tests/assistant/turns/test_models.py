@@ -9,8 +9,8 @@ from chartside.assistant.turns import assistant
 from chartside.assistant.turns.history import MAX_EARLIER_OUTPUT
 from chartside.assistant.turns.model_reply import MAX_ROUNDS
 from support.client import eventually
-from support.provider import CUT, DROP, ERROR_BODY, OVERLOADED, Call, Gate, Reply, Thought
-from support.provider_streams import SIGNATURE
+from support.providers.provider import CUT, DROP, ERROR_BODY, OVERLOADED, Call, Gate, Reply, Thought
+from support.providers.provider_streams import SIGNATURE
 from support.turns import TO_LINE, outcome, send, text_of, tool_parts, version_of
 
 WIRES = ["openai", "openai-responses", "anthropic", "google"]

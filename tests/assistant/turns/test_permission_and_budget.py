@@ -11,7 +11,7 @@ from graphql import is_required_argument as is_required
 from chartside.assistant.turns.prompt import smallest_prompt
 from support.client import TURN_EVENTS, eventually, mutation_document
 from support.core_schema import schema
-from support.provider import CUT, DROP, Call, Gate, Reply
+from support.providers.provider import CUT, DROP, Call, Gate, Reply
 from support.turns import outcome, send, until_text, until_waiting_for
 
 USAGE = (

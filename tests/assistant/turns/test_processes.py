@@ -15,7 +15,7 @@ from chartside.db import database
 from chartside.db.migrations import known_revisions, migrate, stored_revision
 from support.client import TURN_EVENTS, eventually
 from support.instances import server_process
-from support.provider import Gate, Reply
+from support.providers.provider import Gate, Reply
 from support.turns import (
     TO_LINE,
     age_leases,

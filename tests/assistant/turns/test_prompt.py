@@ -2,8 +2,8 @@
 
 import pytest
 
-from support.provider import Call, Reply, Thought
-from support.provider_cache import breakpoint_share, prefix_share
+from support.providers.provider import Call, Reply, Thought
+from support.providers.provider_cache import breakpoint_share, prefix_share
 
 MODELS = {
     "anthropic": "claude-sonnet-4-6",

@@ -11,7 +11,7 @@ import aiohttp
 import pytest
 
 from support.client import TRANSPORTS, TURN_EVENTS, Client, eventually
-from support.provider import Call, Gate, Pause, Reply
+from support.providers.provider import Call, Gate, Pause, Reply
 from support.turns import (
     TO_LINE,
     next_event,

@@ -5,7 +5,7 @@ import asyncio
 import asyncpg
 import pytest
 
-from chartside.db.queries import people
+from chartside.db.queries.accounts import people
 from support.trust import PASSWORD, Browser
 
 PREVIEW = "query($secret: String!) { invitation(secret: $secret) { teamName email role hasAccount } }"

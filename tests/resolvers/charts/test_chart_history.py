@@ -5,7 +5,7 @@ import json
 from alembic.command import downgrade
 
 from chartside.db.migrations import migrate, run_alembic
-from support.provider import Call, Reply
+from support.providers.provider import Call, Reply
 from support.world import REVENUE_SPEC, SALARY_SPEC
 
 HISTORY = """oldestReadableVersion

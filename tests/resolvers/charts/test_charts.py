@@ -4,7 +4,7 @@ import io
 import openpyxl
 import pytest
 
-from support.provider import Call, Reply
+from support.providers.provider import Call, Reply
 from support.world import REVENUE_SPEC
 
 VERSIONS = """versions(first: 10) {

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from support.client import eventually
-from support.provider import Call, Reply
+from support.providers.provider import Call, Reply
 from support.trust import SECRET, action_of, calling, holds, parts, told
 from support.world import SALARY_SPEC
 

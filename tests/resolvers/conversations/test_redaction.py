@@ -3,7 +3,7 @@
 import pytest
 
 from support.client import ACTION, MESSAGE, REQUEST, TRANSPORTS, TURN, TURN_EVENTS
-from support.provider import Call, Reply
+from support.providers.provider import Call, Reply
 from support.trust import SALARIES, SECRET, action_of, calling, holds, parts
 from support.world import SALARY_SPEC
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.provider import Call, Reply
+from support.providers.provider import Call, Reply
 from support.shop import CUSTOMERS, ORDERS, RUN, by, open_shop, read, relation, run, save, upload
 
 BY_NAME = [["Ann", 30], ["Bob", 40], [None, 240]]

@@ -6,7 +6,7 @@ from chartside.core.errors import Failure
 from chartside.db import housekeeping
 from chartside.resolvers.history.erasure import erase_user
 from support.invoice_files import Sample, factur_x_xml
-from support.provider import Call, Pause, Reply
+from support.providers.provider import Call, Pause, Reply
 from support.turns import until_waiting_for
 
 HANGING_ON = [

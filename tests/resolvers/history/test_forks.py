@@ -1,4 +1,4 @@
-from support.provider import Call, Gate, Reply
+from support.providers.provider import Call, Gate, Reply
 
 VERSIONS = "replacedVersions { replacedFrom conversation { id archived } }"
 LIST = """query($team: ID!, $pinned: Boolean, $archived: Boolean = false, $words: String) {

@@ -5,7 +5,7 @@ import re
 
 from markdown_it import MarkdownIt
 
-from support.provider import CUT, Call, Gate, Reply
+from support.providers.provider import CUT, Call, Gate, Reply
 from support.turns import send, until_text
 from support.world import REVENUE_SPEC
 

@@ -10,7 +10,7 @@ from chartside.resolvers.history import json_reader
 from support.histories import ALL, everything, exported, imported
 from support.host import HOST, SHARED, arrive
 from support.invoice_files import Sample, factur_x_xml
-from support.provider import Call, Reply, Thought
+from support.providers.provider import Call, Reply, Thought
 from support.world import PAYROLL, SALARY_SPEC
 
 VERSION_1 = (Path(__file__).parent / "samples" / "history-v1.json").read_text(encoding="utf-8")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.provider import CUT, Call, Reply
+from support.providers.provider import CUT, Call, Reply
 from support.world import REVENUE_SPEC
 
 STATES = """messages { nodes { parts {

@@ -17,7 +17,7 @@ from support.invoice_files import (
     scanned_pdf,
     zipped,
 )
-from support.provider import Call, Gate, Reply
+from support.providers.provider import Call, Gate, Reply
 
 SHARED = Path(__file__).parents[4] / "shared" / "samples" / "invoices"
 FIELDS = (

@@ -8,7 +8,7 @@ import pytest
 from chartside.core.ids import Kind, new_id
 from support.host import HOST, SHARED, arrive, guest, roles_of, signed
 from support.instances import run_command
-from support.provider import Call, Reply
+from support.providers.provider import Call, Reply
 from support.trust import SECRET, VIEWER, Browser, holds, told
 
 INVITATION = "query($secret: String!) { invitation(secret: $secret) { role } }"

@@ -7,7 +7,7 @@ import pytest
 from chartside.schema.fields import traits_of
 from support.client import TRANSPORTS, TURN_EVENTS, Client, eventually
 from support.core_schema import schema
-from support.provider import Call, Gate, Reply
+from support.providers.provider import Call, Gate, Reply
 from support.trust import VIEWER, calling, holds, operate, post, websocket
 
 CONVERSATION = "query($id: ID!) { conversation(id: $id) { title messages { nodes { text } } } }"

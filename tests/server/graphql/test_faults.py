@@ -4,7 +4,7 @@ import logging
 import re
 
 from support.client import TURN_EVENTS, mutation_document
-from support.provider import Call, Reply
+from support.providers.provider import Call, Reply
 from support.trust import PASSWORD, SECRET, holds, post, signed_in
 
 WORDS = "confidential merger"

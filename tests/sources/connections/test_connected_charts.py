@@ -5,11 +5,11 @@ from types import SimpleNamespace
 import pytest
 
 from chartside.charts import data
-from chartside.charts.profiles import CONNECTION_BOUNDS
+from chartside.charts.profiles.columns import CONNECTION_BOUNDS
 from chartside.sources.connections.postgresql.link import PostgresLink
 from support.databases import execute
-from support.remote_database import HOST
-from support.source_kinds import Postgres
+from support.sources.remote_database import HOST
+from support.sources.source_kinds import Postgres
 
 SCRIPT = """
 CREATE SCHEMA addons; CREATE EXTENSION citext SCHEMA addons; CREATE TYPE size AS ENUM ('small', 'medium', 'large');

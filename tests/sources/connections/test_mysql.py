@@ -15,12 +15,12 @@ from chartside.sources.connections import link as links
 from chartside.sources.connections import pool
 from chartside.sources.connections.mysql import link as mysql_link
 from chartside.sources.connections.pool import RemoteDatabases
-from support.certificates import self_signed
 from support.chart_specs import chart, computed
 from support.client import eventually
 from support.databases import execute
-from support.mysql import MySql, mysql_server
-from support.remote_database import HOST
+from support.sources.certificates import self_signed
+from support.sources.mysql import MySql, mysql_server
+from support.sources.remote_database import HOST
 
 SLOW = "SELECT sum(length(sha2(concat(a.n, b.n, c.n, d.n), 256))) FROM many a, many b, many c, many d"
 SHOP = f"""

@@ -17,10 +17,10 @@ from chartside.sources.connections import pool as remote_module
 from chartside.sources.connections.address import AllowedHosts
 from chartside.sources.connections.pool import RemoteDatabases
 from chartside.sources.connections.source import ConnectionSource
-from support.certificates import self_signed
 from support.client import eventually
 from support.databases import execute
-from support.remote_database import HOST, free_port, remote_cluster
+from support.sources.certificates import self_signed
+from support.sources.remote_database import HOST, free_port, remote_cluster
 
 SHOP = """
 CREATE DOMAIN price AS numeric; CREATE DOMAIN positive_price AS price; CREATE TYPE public.date AS ENUM ('a');

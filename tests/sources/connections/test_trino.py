@@ -8,16 +8,16 @@ from decimal import Decimal
 
 import pytest
 
-from chartside.charts.profiles import CONNECTION_BOUNDS, make_profile
+from chartside.charts.profiles.columns import CONNECTION_BOUNDS, make_profile
 from chartside.core.errors import ErrorCode, Failure
 from chartside.sources.connections.address import RemoteAddress
 from chartside.sources.connections.pool import RemoteDatabases
 from support.chart_specs import chart, computed
 from support.client import eventually
 from support.databases import execute
-from support.remote_database import HOST
-from support.trino_kind import Trino
-from support.trino_server import PASSWORD, USER
+from support.sources.remote_database import HOST
+from support.sources.trino_kind import Trino
+from support.sources.trino_server import PASSWORD, USER
 
 SLOW = "SELECT count(DISTINCT comment) FROM tpch.sf1000.lineitem WHERE comment LIKE '%{}%'"
 

@@ -19,8 +19,8 @@ from chartside.sources.connections.pool import RemoteDatabases
 from chartside.sources.connections.trino import catalog
 from support.client import eventually
 from support.databases import execute
-from support.remote_database import HOST, free_port
-from support.trino_server import server_certificate
+from support.sources.remote_database import HOST, free_port
+from support.sources.trino_server import server_certificate
 
 PASSWORD = "hunter2 é"
 ONE = {"columns": [{"type": "integer"}], "data": [[1]]}

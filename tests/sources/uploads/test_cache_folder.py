@@ -3,7 +3,7 @@
 import random
 import resource
 
-from chartside.charts import upload_profiles
+from chartside.charts.profiles import uploads as upload_profiles
 from support.client import eventually
 from support.instances import server_process
 

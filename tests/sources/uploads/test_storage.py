@@ -14,7 +14,7 @@ from chartside.sources.uploads import store
 from chartside.sources.uploads.engine import QueryEngine
 from support.chart_specs import chart, computed
 from support.client import eventually
-from support.source_kinds import Upload
+from support.sources.source_kinds import Upload
 
 ENDLESS = "SELECT count(*) FROM range(1000000000000) AS r (n) WHERE hash(n) = 7"
 

@@ -24,7 +24,7 @@ from support.chat_pages import (
     studio,
     studio_chat,
 )
-from support.provider import Gate, Reply
+from support.providers.provider import Gate, Reply
 
 WATCH_FOR_TRANSCRIPT = """new MutationObserver(() => {
     window.flashed ||= !!document.querySelector("[role=dialog] [role=log]");

@@ -4,7 +4,7 @@ from playwright.async_api import expect
 
 from support.browser import assert_accessible
 from support.chat_pages import Hold, button, general_chat, log, say, stored_values, studio, tab
-from support.provider import Call, Reply
+from support.providers.provider import Call, Reply
 
 QUESTIONS = [
     {"text": "Which period?", "kind": "ONE_CHOICE", "options": ["Month", "Year"]},

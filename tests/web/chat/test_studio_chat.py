@@ -24,7 +24,7 @@ from support.chat_pages import (
     studio,
     studio_chat,
 )
-from support.provider import Call, Gate, Reply
+from support.providers.provider import Call, Gate, Reply
 from support.world import REVENUE_SPEC
 
 

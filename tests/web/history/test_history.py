@@ -25,7 +25,7 @@ from support.chat_pages import (
     studio_chat,
     tab,
 )
-from support.provider import Reply
+from support.providers.provider import Reply
 
 
 def message(scope, text):

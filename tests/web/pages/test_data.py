@@ -7,7 +7,7 @@ from playwright.async_api import expect
 
 from support.browser import assert_accessible, choose, heading, submit
 from support.databases import execute
-from support.remote_database import remote_cluster
+from support.sources.remote_database import remote_cluster
 
 
 async def pick_file(page, name, content):

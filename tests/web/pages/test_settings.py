@@ -2,7 +2,7 @@ from playwright.async_api import expect
 
 from support.browser import assert_accessible, choose, heading, submit
 from support.client import Client
-from support.provider import Reply
+from support.providers.provider import Reply
 
 
 async def test_a_token_is_shown_once_copied_on_plain_http_and_revoked(world, pages):

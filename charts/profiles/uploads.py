@@ -15,7 +15,7 @@ from chartside.sources.cache import ResultCache
 from chartside.sources.uploads import value_index
 from chartside.sources.uploads.store import INDEX, UploadSource, UploadStore, upload_gone
 
-from .profiles import MAX_VALUE_LENGTH, UPLOAD_BOUNDS, Profile, make_profile
+from .columns import MAX_VALUE_LENGTH, UPLOAD_BOUNDS, Profile, make_profile
 
 _POLL_SECONDS = 60
 

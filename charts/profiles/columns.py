@@ -8,12 +8,11 @@ from decimal import Decimal
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from chartside.charts.compiler.query import Function, Key, Order, Query, Value
+from chartside.charts.results.groups import Groups, read_groups
+from chartside.charts.results.tables import as_cells
+from chartside.charts.shape import DATES
 from chartside.sources.source import Cell, Column, ColumnType, Source
-
-from .compiler.query import Function, Key, Order, Query, Value
-from .results.groups import Groups, read_groups
-from .results.tables import as_cells
-from .shape import DATES
 
 MAX_VALUE_LENGTH = 200
 _ROW_COUNT = Value(Function.COUNT)

@@ -13,9 +13,9 @@ from pathlib import Path
 import pymysql
 
 from chartside.sources.connections.address import RemoteAddress
-from support.random_charts import TEXTS
-from support.remote_database import HOST, free_port
-from support.source_kinds import SourceKind
+from support.sources.random_charts import TEXTS
+from support.sources.remote_database import HOST, free_port
+from support.sources.source_kinds import SourceKind
 
 # No result may depend on these. The server has no zone tables either.
 ODD_DEFAULTS = (

@@ -4,8 +4,8 @@ from datetime import date, datetime, timedelta
 from decimal import Decimal
 
 from chartside.charts.spec import Aggregate, ChartSort, FilterOperator, Stacking, TimeGrain
-from support.chart_reference import FORMULAS
 from support.chart_specs import chart, measure
+from support.sources.chart_reference import FORMULAS
 
 # Each kind of source stores a column in the type that its name suggests, where it has one.
 TEXTS = ["te\"x't $1 %s `?`", "varchar", "enum", "uuid"]

@@ -10,10 +10,10 @@ import httptools
 import orjson
 import uvloop
 
-from support import provider_requests as requests
-from support import provider_streams as streams
-from support.provider_bedrock import BedrockStream, read_bedrock
-from support.provider_script import CUT, DROP, OVERLOADED, Call, Gate, Pause, Raw, Reply, Thought
+from support.providers import provider_requests as requests
+from support.providers import provider_streams as streams
+from support.providers.provider_bedrock import BedrockStream, read_bedrock
+from support.providers.provider_script import CUT, DROP, OVERLOADED, Call, Gate, Pause, Raw, Reply, Thought
 
 __all__ = [
     "CUT",

@@ -1,5 +1,5 @@
 from support.programs import output_of
-from support.remote_database import HOST
+from support.sources.remote_database import HOST
 
 
 async def self_signed(folder):

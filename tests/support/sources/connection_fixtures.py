@@ -2,7 +2,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from support.remote_database import remote_cluster
+from support.sources.remote_database import remote_cluster
 
 SALES = """create table sales (day date, region text, amount numeric);
     insert into sales values ('2026-01-05', 'EU', 1.10), ('2026-01-20', 'EU', 2.20), ('2026-02-01', 'US', 4)"""

@@ -7,7 +7,7 @@ import re
 from datetime import date, timedelta
 from fractions import Fraction
 
-from support.chart_reference import day_of, period_number, quotient
+from support.sources.chart_reference import day_of, period_number, quotient
 
 
 def strict(function):

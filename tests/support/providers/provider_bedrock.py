@@ -4,8 +4,8 @@ import struct
 import zlib
 from urllib.parse import unquote
 
-from support.provider_requests import Request, check_order, require
-from support.provider_streams import SIGNATURE, Stream, argument_pieces, call_id, json_bytes
+from support.providers.provider_requests import Request, check_order, require
+from support.providers.provider_streams import SIGNATURE, Stream, argument_pieces, call_id, json_bytes
 
 
 def read_bedrock(raw, headers, path):

@@ -8,7 +8,7 @@ from decimal import Decimal
 import asyncpg
 
 from chartside.db.queries import datasets
-from support.random_charts import TEXTS
+from support.sources.random_charts import TEXTS
 
 
 class SourceKind:

@@ -11,8 +11,8 @@ from pathlib import Path
 
 import aiohttp
 
-from support.certificates import self_signed
-from support.remote_database import HOST, free_port
+from support.sources.certificates import self_signed
+from support.sources.remote_database import HOST, free_port
 
 USER, PASSWORD = "charts", "pass wörd"
 _PLUGINS = ("memory", "tpch", "password-authenticators")

@@ -3,10 +3,10 @@
 from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
-from support.random_charts import TEXTS
-from support.remote_database import HOST
-from support.source_kinds import Postgres, SourceKind
-from support.trino_server import USER
+from support.sources.random_charts import TEXTS
+from support.sources.remote_database import HOST
+from support.sources.source_kinds import Postgres, SourceKind
+from support.sources.trino_server import USER
 
 _TYPES = {
     TEXTS[0]: "varchar",

@@ -1,0 +1,1 @@
+"""What is known about a dataset's values without reading them again."""

@@ -1,0 +1,1 @@
+"""Statements about users, teams, their credentials and what they use."""
