@@ -50,6 +50,9 @@ class Selector:
         frame = await self._ranked(keys, self._measures, plan.sorted_by, filtered=bool(plan.result_filters))
         self._check_result_filters(frame, ranks_later=False)
         rows = self._finished(frame)
+        ranked = self._measures[plan.sorted_by]
+        if self._by_value and keys and ranked.column.unit_column not in (None, keys[0].column.name):
+            refuse_mixed(frame.groups, [ranked], ALL_GROUPS, "Ranking by value", "Sort by x, or filter by")
         shown, others = rows[: self._spec.limit], None
         if keys and len(shown) < len(rows) and frame.groups.query.grouped:
             others = self._others([row[0] for row in shown], [row[0] for row in rows])

@@ -48,6 +48,7 @@ async def invoices(postgres):
         (chart("BAR", "quarter", "COUNT", "MAX gross"), '"Maximum gross"'),
         (chart("BAR", "quarter", "SUM gross", sort="VALUE_ASCENDING", limit=1), '"Sum of gross"'),
         (chart("BAR", "quarter", "RAW gross"), "A bar"),
+        (chart("BAR", "supplier", "SUM gross", limit=1), "Ranking"),
         (chart("BAR", "quarter", "SUM gross", series="currency", stacking="STACKED"), "A stack"),
         (chart("AREA", "quarter", "SUM gross", series="supplier", stacking="PERCENT"), "A stack"),
         (chart("PIE", "currency", "SUM gross"), "The pie's total"),

@@ -21,6 +21,13 @@ async def test_a_spec_reads_through_several_steps_and_unmatched_rows_stay(shop):
     assert (await save(shop, by("customer.home.continent")))["data"]["rows"] == result["data"]["rows"]
 
 
+async def test_a_sum_of_a_related_column_says_that_it_repeats(shop):
+    for column, codes in (("customer.credit", ["repeated_in_sum"]), ("amount", [])):
+        chart = await save(shop, by("customer.name", measures=[{"column": column, "aggregate": "SUM"}]))
+        data = (await read(shop.owner, "chart", chart["id"], "data { notes { code } }"))["data"]
+        assert [note["code"] for note in data["notes"]] == codes
+
+
 async def test_a_relation_that_cannot_be_right_is_refused(shop):
     for arguments, words in (
         ((shop.countries, "code", shop.customers, "country", "people"), '"CZ" is in 2 rows'),
