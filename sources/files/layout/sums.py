@@ -31,7 +31,12 @@ class Line:
     values: Sequence[float | None]
     has_word: bool = False
     oddness: int = 0  # 0 looks like any row, 1 differs a little, and 2 or more stands out
+    is_named: bool = False  # a label sets it apart: a word for a total, or text among dates. A blank does not
     is_ordinary: bool = False  # it has a date or an id like the other rows, or is in one of their groups
+
+    @property
+    def blanks(self) -> tuple[bool, ...]:
+        return tuple(not label for label in self.labels)
 
     @property
     def look(self) -> tuple[bool, ...]:
@@ -41,10 +46,11 @@ class Line:
 class Sums(NamedTuple):
     totals: tuple[float, ...]
     terms: tuple[int, ...]  # how many values other than zero went into each
+    squares: tuple[float, ...]  # of the terms, to tell when one of them is the whole sum
 
     @classmethod
     def of(cls, lines: Iterable[Line], width: int) -> "Sums":
-        sums = cls((0.0,) * width, (0,) * width)
+        sums = cls((0.0,) * width, (0,) * width, (0.0,) * width)
         for line in lines:
             sums = sums.plus(line)
         return sums
@@ -53,10 +59,15 @@ class Sums(NamedTuple):
         return Sums(
             tuple(map(add, self.totals, [value or 0.0 for value in line.values])),
             tuple(map(add, self.terms, [line.count if value else 0 for value in line.values])),
+            tuple(map(add, self.squares, [v * v / line.count if v else 0.0 for v in line.values])),
         )
 
     def minus(self, other: "Sums") -> "Sums":
-        return Sums(tuple(map(sub, self.totals, other.totals)), tuple(map(sub, self.terms, other.terms)))
+        return Sums(
+            tuple(map(sub, self.totals, other.totals)),
+            tuple(map(sub, self.terms, other.terms)),
+            tuple(map(sub, self.squares, other.squares)),
+        )
 
 
 class Match(NamedTuple):
@@ -69,9 +80,13 @@ class Match(NamedTuple):
 def match(line: Line, sums: Sums, part: Line, rounded: bool) -> Match | None:
     """`part` is one of the rows in `sums`. `rounded` allows for a sum that was taken before rounding."""
     terms, misses, size, shares = 0, 0, 0.0, set()
-    for value, total, count, share in zip(line.values, *sums, part.values, strict=True):
+    for value, total, count, squares, share in zip(line.values, *sums, part.values, strict=True):
         if value and is_close(value, total, count if rounded and count > 1 else 0):
-            terms, size = max(terms, count), max(size, abs(value))
+            # Where one term drowns the others, the row only repeats that term.
+            is_repeat = abs(total * total - squares) < squares * _FLOAT_ERROR * 100
+            terms = max(terms, 1 if is_repeat else count)
+            if not is_repeat:
+                size = max(size, abs(value))
             shares.add(round((share or 0) / value, 6))
         elif value is not None and (value or total):
             misses += 1
@@ -109,7 +124,8 @@ def judge_looks(lines: Sequence[Line]) -> None:
         formed = [(forms[c][label], usual[c]) for c, label in enumerate(row.labels) if label and usual[c]]
         unlike = {wanted for form, wanted in formed if form != wanted}
         row.has_word = not words.isdisjoint(row.labels)
-        if row.has_word or unlike & {_DATE, _NUMBER} or (has_blank and row.labels and not any(row.labels)):
+        row.is_named = row.has_word or bool(unlike & {_DATE, _NUMBER})
+        if row.is_named or (has_blank and row.labels and not any(row.labels)):
             row.oddness = 2 + (row.has_word and has_blank)
         elif has_blank or any(_NUMBER in form for form in unlike) or _extends_group(rows, index):
             row.oddness = 1

@@ -43,7 +43,7 @@ def _like_sums_above(lines: list[Line]) -> Iterator[Line]:
     above = Sums.of([], len(lines[0].values))
     for line in lines:
         sums = [
-            (value, total, terms) for value, total, terms in zip(line.values, *above, strict=True) if value
+            (value, total, terms) for value, total, terms, _ in zip(line.values, *above, strict=True) if value
         ]
         if (
             line.count == 1
@@ -97,15 +97,33 @@ def _verdict(line: Line, found: Match, closes_table: bool) -> bool | None:
         return found.terms > 1 or line.oddness > 2 or closes_table
     if found.terms < 2:
         return None
-    if line.oddness > 1:
-        return found.terms > 2 or (closes_table and found.misses <= found.columns)
     is_large = found.size >= _LEAST_SIZE
+    if line.oddness > 1:
+        if found.misses and not (line.is_named or (is_large and closes_table)):
+            return False
+        return found.terms > 2 or (closes_table and found.misses <= found.columns)
     if found.misses > (found.columns if found.terms > 2 and is_large else 0):
         return None
     if line.is_ordinary:
         return False if is_large and (line.oddness or (found.terms > 2 and closes_table)) else None
     signs = (found.terms > 2) + closes_table + line.oddness + (found.columns > (1 if found.terms > 2 else 2))
-    return is_large and signs > 1
+    is_whole = closes_table or not found.misses
+    return is_large and is_whole and signs > 1 and (found.terms > 2 or found.columns > 1)
+
+
+def _is_explained(line: Line, lines: list[Line]) -> bool:
+    """Whether the row is marked, or each of its numbers is the sum of the others or could be their average."""
+    others = [other for other in lines if other is not line]
+    if _stand_apart([line], others):
+        return True
+    for column, value in enumerate(line.values):
+        parts = [(each, other.count) for other in others if (each := other.values[column]) is not None]
+        if value and parts:
+            sizes = [each / count for each, count in parts]
+            is_sum = is_close(value, sum(each for each, _ in parts), len(parts), most=0.01)
+            if not (is_sum or min(sizes) < value < max(sizes) or set(sizes) == {value}):
+                return False
+    return True
 
 
 def _subtotals(lines: list[Line]) -> Verdicts:
@@ -132,7 +150,41 @@ def _subtotals_after_rows(lines: list[Line]) -> Verdicts:
         verdict = True if is_pattern else _verdict(line, found, is_whole and line is lines[-1])
         if verdict is not None:
             verdicts[line] = verdict
-    return verdicts
+    credible = _credible_looks(lines, {line: found for line, (found, _) in matches.items()})
+    whole = lines[-1] if lines[-1] in matches and matches[lines[-1]][1] else None
+    return {
+        line: verdict
+        and (line.is_named or line.look in credible or (line is whole and _is_explained(line, lines)))
+        for line, verdict in verdicts.items()
+    }
+
+
+def _credible_looks(lines: list[Line], matches: dict[Line, Match]) -> set[tuple[bool, ...]]:
+    """The looks of rows that add up too well for chance.
+
+    Many runs of rows are tried, so some row with a missing cell will equal one. A subtotal shows more: all
+    its numbers agree, it is larger than any plain row, and rows with the same blanks add up as well.
+    """
+    inner = [line for line in lines[1:-1] if line not in matches]
+    plain = [line for line in inner if not line.oddness]
+    peaks = [
+        max((abs(line.values[column] or 0) / line.count for line in plain), default=0)
+        for column in range(len(lines[0].values))
+    ]
+    failed = Counter(line.blanks for line in inner if line.oddness and not line.is_named)
+    held = Counter(line.blanks for line, found in matches.items() if found.terms > 1)
+    looks = set()
+    for line, found in matches.items():
+        is_large = found.size >= _LEAST_SIZE
+        is_outsized = is_large and any(
+            abs(value or 0) == found.size > peak for value, peak in zip(line.values, peaks, strict=True)
+        )
+        is_rule = held[line.blanks] >= (held[line.blanks] + failed[line.blanks]) * _PATTERN_SHARE
+        repeats = is_rule and held[line.blanks] > 1
+        signs = (not found.misses) + is_outsized + is_rule + repeats + (is_large and found.columns > 1)
+        if found.terms > 1 and (line.is_named or signs > 2):
+            looks.add(line.look)
+    return looks
 
 
 def _closed_groups(lines: list[Line]) -> Iterator[tuple[Line, tuple[Match, bool]]]:
@@ -183,12 +235,27 @@ def _summary(lines: list[Line]) -> Verdicts:
             if len(set(statistics)) < size or statistics == ["sum"]:
                 continue
             if "sum" in statistics and (len(body) > 2 or end[statistics.index("sum")].oddness):
-                return dict.fromkeys(end, True)
+                total = end[statistics.index("sum")]
+                return dict.fromkeys(end, _is_large(total) or _stand_apart([total], body))
             if ("mean" in statistics or size > 1) and len(body) > 2 and all(line.oddness for line in end):
-                return dict.fromkeys(end, all(line.oddness > 1 for line in end) or len(body) > 3)
+                is_sure = all(line.oddness > 1 for line in end) or len(body) > 3
+                is_telling = any(line.is_named for line in end) or (
+                    "mean" in statistics and _is_mean_of_unequal(end[statistics.index("mean")], body)
+                )
+                return dict.fromkeys(end, is_sure and is_telling and _stand_apart(end, body))
             if statistics == ["mean"] and _is_mean_of_unequal(end[0], body):
                 return {end[0]: False}
     return {}
+
+
+def _is_large(line: Line) -> bool:
+    return any(abs(value) >= _LEAST_SIZE for value in line.values if value)
+
+
+def _stand_apart(end: list[Line], body: list[Line]) -> bool:
+    """Whether a label marks one of the rows, or each has blank labels that no row of the body has."""
+    usual = {line.blanks for line in body}
+    return any(line.is_named for line in end) or all(line.blanks not in usual for line in end)
 
 
 def _is_mean_of_unequal(line: Line, body: list[Line]) -> bool:
@@ -197,22 +264,33 @@ def _is_mean_of_unequal(line: Line, body: list[Line]) -> bool:
 
 
 def _statistic(line: Line, body: list[Line]) -> str | None:
-    for column, value in enumerate(line.values):
-        parts = [
-            (each, other.count) for other in body if value and (each := other.values[column]) is not None
-        ]
-        if not value or not parts:
-            continue
-        total, count = sum(each for each, _ in parts), sum(count for _, count in parts)
-        singles = [each for each, count in parts if count == 1] or [0.0]
-        if is_close(value, total, count if line.oddness > 1 else 0):
-            return "sum"
-        if is_close(value, total / count, 1, most=0.005):
-            return "mean"
-        others = {"count": count, "least": min(singles), "most": max(singles), "median": median(singles)}
-        if name := next((name for name, other in others.items() if other == value), None):
+    """What the row gives. Unless a label marks it, one column that agrees among several is not enough."""
+    columns = [_statistics(line, column, body) for column, value in enumerate(line.values) if value]
+    for name in (name for names in columns for name in names):
+        share = sum(name in names for names in columns) / len(columns)
+        # A total may stand beside an average price.
+        if line.is_named or share >= (0.5 if name == "sum" and _is_large(line) else 1):
             return name
     return None
+
+
+def _statistics(line: Line, column: int, body: list[Line]) -> list[str]:
+    value = line.values[column]
+    parts = [(each, other.count) for other in body if (each := other.values[column]) is not None]
+    if not value or not parts:
+        return []
+    total, count = sum(each for each, _ in parts), sum(count for _, count in parts)
+    singles = [each for each, count in parts if count == 1] or [0.0]
+    is_repeat = not line.is_named and any(is_close(value, each, 0) for each in singles)
+    agrees = {
+        "sum": not is_repeat and is_close(value, total, count if line.oddness > 1 else 0),
+        "mean": is_close(value, total / count, 1, most=0.005),
+        "count": value == count,
+        "least": value == min(singles),
+        "most": value == max(singles),
+        "median": value == median(singles),
+    }
+    return [name for name, does_agree in agrees.items() if does_agree]
 
 
 def _sums_of_the_rest(group: list[Line], rounded: bool) -> Iterator[tuple[Line, Match]]:
@@ -230,7 +308,7 @@ def _sums_of_the_rest(group: list[Line], rounded: bool) -> Iterator[tuple[Line, 
 
 def _total_of_all(lines: list[Line]) -> Verdicts:
     verdicts = {
-        line: verdict
+        line: verdict and _is_explained(line, lines)
         for line, found in _sums_of_the_rest(lines, rounded=False)
         # The first of three rows is as often a whole that the others split up, like revenue above costs and profit.
         if (verdict := _verdict(line, found, line is lines[-1] or (line is lines[0] and _leads(line, found))))
