@@ -195,7 +195,8 @@ async def test_metrics_add_up_over_workers_and_forget_what_a_dead_one_held(world
             await eventually(lambda: subscriptions_are(1))
             first.kill()
             second.resume()
-            await eventually(lambda: subscriptions_are(0))
+            # The supervisor may have replaced the suspended worker too, and then both must start before one answers.
+            await eventually(lambda: subscriptions_are(0), seconds=60)
         assert (await scrape(world))["operation_seconds_count", "query viewer", "ok"] == 2
 
 

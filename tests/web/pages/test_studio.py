@@ -78,7 +78,7 @@ async def test_the_controls_reach_the_whole_spec(world, pages):
     await page.get_by_role("button", name="Add measure").click()
     await apply(page)
     await page.get_by_role("tab", name="Data").click()
-    await expect(page.get_by_role("cell")).to_have_text(["US", "200.2", "1", "EU", "100.1", "1"])
+    await expect(page.get_by_role("cell")).to_have_text(["US", "200.20", "1", "EU", "100.10", "1"])
 
 
 async def test_a_conflict_loses_neither_sides_change(world, pages):
