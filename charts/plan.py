@@ -47,6 +47,7 @@ class Plan(NamedTuple):
     result_filters: tuple[tuple[Filter, int], ...]  # each with its measure's place
     sorted_by: int  # a measure's place
     columns: tuple[Column, ...]  # all that the spec reads, also where its type ignores a setting
+    x_unit: Column | None  # the currency, if x is an amount
 
     @property
     def joins(self) -> list[Join]:
@@ -92,6 +93,7 @@ def _make_plan(spec: ChartSpec, columns: tuple[Column, ...], today: date) -> Pla
         tuple((rule, _place_of(rule.column, spec, "spec.resultFilters")) for rule in shown.result_filters),
         _place_of(shown.sort_by, spec, "spec.sortBy") if shown.sort_by else 0,
         tuple(dict.fromkeys(read for column in used for read in build.column(column).columns())),
+        names.value_of(x).unit if x else None,
     )
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from chartside.charts import filters
-from chartside.charts.compiler.query import Condition, Key, Query, column_of
+from chartside.charts.compiler.query import Condition, Key, Query, UnitBound, column_of
 from chartside.charts.formulas import build
 from chartside.charts.periods import Calendar
 from chartside.charts.plan import Plan
@@ -25,7 +25,7 @@ from .partial_periods import partial_note, partial_periods
 from .rest import REST, with_rest
 from .selection import Selection, Selector
 from .tables import as_cells, table_of
-from .units import EACH_GROUP, MixedUnits, refuse_mixed
+from .units import ALL_GROUPS, EACH_GROUP, MixedUnits, refuse_mixed, refuse_mixed_bounds
 
 
 def read_conditions(plan: Plan, time_zone: str, now: datetime, calendar: Calendar) -> tuple[Condition, ...]:
@@ -53,6 +53,10 @@ async def chart_table(reader: GroupReader, source: Source, plan: Plan, base: Que
     spec, calendar = plan.spec, base.calendar
     dimensions = []
     if plan.x and TRAITS[spec.type].bins:
+        if plan.x_unit and plan.series != plan.x_unit:
+            bounds = tuple(UnitBound(plan.x, plan.x_unit, last) for last in (False, True))
+            units = await reader.read(source, base._replace(values=bounds))
+            refuse_mixed_bounds(units, bounds, ALL_GROUPS, "The histogram", "Filter by")
         width = Decimal(str(spec.bin_width)) if spec.bin_width else None
         if width is None:
             low, high = await Evaluator(reader, source, base, None, None).extent(plan.x, base.conditions)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from chartside.charts.compiler.query import UnitBound
 from chartside.charts.plan import PlannedMeasure
 from chartside.charts.shape import stacking
 from chartside.charts.spec import ChartSpec, Stacking
@@ -47,10 +48,17 @@ def check_drawing(spec: ChartSpec, measures: Sequence[PlannedMeasure], groups: G
 def refuse_mixed(
     groups: Groups, measures: Sequence[PlannedMeasure], keys: slice, subject: str, remedy: str
 ) -> None:
+    bounds = [bound for measure in measures for bound in unit_bounds(measure)]
+    refuse_mixed_bounds(groups, bounds, keys, subject, remedy)
+
+
+def refuse_mixed_bounds(
+    groups: Groups, bounds: Sequence[UnitBound], keys: slice, subject: str, remedy: str
+) -> None:
     """Groups that agree in those of their keys must have one unit between them."""
     units: dict[object, str] = {}
     width = len(groups.query.keys)
-    for bound in (bound for measure in measures for bound in unit_bounds(measure)):
+    for bound in bounds:
         for row, unit in zip(groups.rows, values_of(groups, bound), strict=True):
             if unit is not None and units.setdefault(row[:width][keys], unit) != unit:
                 name = bound.unit.name

@@ -270,6 +270,14 @@ async def test_calculations_the_rest_and_totals_keep_currencies_apart(amounts):
     assert pivot["totals"] == {"byX": [["EUR", 45], ["USD", 200]], "overall": [None]}
 
 
+async def test_a_histogram_bins_one_currency(amounts):
+    bins = {"type": "HISTOGRAM", "x": "amount", "binWidth": 1000}
+    assert 'differ in "currency"' in await amounts.run("count(*)", **bins)
+    doubled = {"x": "twice", "fields": [{"name": "twice", "formula": "amount * 2"}]}
+    assert 'differ in "currency"' in await amounts.run("count(*)", **bins | doubled)
+    assert await amounts.rows("sum(amount)", **bins, filters=where("currency", "IN", "EUR")) == [[0, 45]]
+
+
 async def test_saved_invoices_keep_their_currency_through_a_formula(world):
     conversation = await world.owner.do("createConversation", teamId=world.team)
     samples = Sample(number="1", currency="EUR"), Sample(number="2", currency="USD")
