@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -12,6 +13,7 @@ import pytest
 from chartside.db.cluster import LocalCluster
 from chartside.db.connection import connect
 from support.databases import create_database, execute, name_of
+from support.instances import environment
 from support.sources.remote_database import HOST, free_port
 
 
@@ -90,7 +92,6 @@ async def test_every_way_to_ask_for_tls_gets_it(url, query):
         ("require_auth=scram-sha-256", "require_auth"),
         ("schema=private", "schema other than public"),
         ("connect_timeout=soon", "connect_timeout"),
-        ("sslmod=require", 'parameter "sslmod"'),
     ],
 )
 async def test_what_cannot_be_honoured_is_refused_by_name(url, command, monkeypatch, tmp_path, query, cause):
@@ -99,3 +100,16 @@ async def test_what_cannot_be_honoured_is_refused_by_name(url, command, monkeypa
         result = await command(*arguments, database_url=f"{url}?{query}")
         assert (result.status, "hunter2" in result.output) == (1, False)
         assert re.search(cause, result.output)
+
+
+def test_a_parameter_that_the_server_does_not_know_is_refused_by_name(url, tmp_path):
+    # In a process of its own: the command ends while asyncpg is still closing TLS, and only an exit frees that socket.
+    program = Path(sys.executable).with_name("chartside")
+    settings = {**os.environ, **environment(home=tmp_path / "home", database_url=f"{url}?sslmod=require")}
+    for arguments in (("user", "add", "a@example.com", "--team", "Acme"), ("backup", tmp_path / "file")):
+        result = subprocess.run(
+            [program, *arguments], env=settings, capture_output=True, text=True, check=False
+        )
+        output = result.stdout + result.stderr
+        assert (result.returncode, "hunter2" in output) == (1, False)
+        assert 'parameter "sslmod"' in output
